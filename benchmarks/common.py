@@ -1,0 +1,46 @@
+"""What every benchmark shares: timing, the corpus folder, tables and targets."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+
+def best_time(action, repeats=3):
+    """The shortest wall time of `repeats` calls, in seconds. Warm up before calling."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def corpus():
+    folder = os.environ.get("LOGIC2NEURON_CORPUS")
+    if not folder:
+        sys.exit("set LOGIC2NEURON_CORPUS to the folder of benchmark circuits")
+    return Path(folder).resolve()
+
+
+def print_header(*titles):
+    print()
+    print_row(*titles)
+    print("|" + "---|" * len(titles))
+
+
+def print_row(*cells):
+    """One row of a Markdown table, ready for the docs."""
+    print("| " + " | ".join(map(_cell, cells)) + " |", flush=True)
+
+
+def _cell(value):
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+    return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def print_target(what, measured, *, at_least=None, at_most=None):
+    met = measured >= at_least if at_most is None else measured <= at_most
+    goal = f"at least {_cell(at_least)}" if at_most is None else f"at most {_cell(at_most)}"
+    print(f"{'met' if met else 'MISSED'}: {what}: {_cell(measured)} (target: {goal})", flush=True)

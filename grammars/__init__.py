@@ -1,0 +1,1 @@
+"""The Lark grammars, shipped as logic2neuron.grammars."""

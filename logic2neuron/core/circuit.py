@@ -1,0 +1,93 @@
+"""Circuit: Boolean logic as a graph of gates."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+from logic2neuron.core.arrays import Bits, Ints, freeze
+
+# A literal is 2 * node, plus 1 when negated: `literal ^ 1` negates and `literal >> 1` is the node.
+FALSE = 0
+TRUE = 1
+
+
+class Kind(IntEnum):
+    AND = 0
+    OR = 1
+    XOR = 2
+    THRESHOLD = 3
+
+
+class Gate(NamedTuple):
+    """Except for XOR, true when the `weights` of its true `literals` sum to `bound` or more."""
+
+    node: int
+    kind: Kind
+    literals: list[int]
+    weights: tuple[int, ...]
+    bound: int
+
+
+@dataclass(frozen=True)
+class Latch:
+    """One bit of state: the input `name` takes the value of the output `next` at each tick."""
+
+    name: str
+    initial: int | None = 0  # None when the source leaves it unknown
+
+    @property
+    def next(self) -> str:
+        return f"next {self.name}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Circuit:
+    """Named inputs and outputs over gates in topological order.
+
+    Node 0 is the constant false, the inputs follow, and then the gates. Gate g reads
+    `literals[starts[g]:starts[g + 1]]`, which may repeat a node. Output o is free on the rows
+    where the literal `dont_cares[o]` is true. State is cut open: each latch is one of the last
+    inputs and one of the last outputs, so that code for plain logic serves for it too.
+    """
+
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    kinds: Bits
+    starts: Ints
+    literals: Ints
+    output_literals: Ints
+    dont_cares: Ints
+    # The positive weights and the bound of each THRESHOLD node, as integers of any size.
+    sums: Mapping[int, tuple[tuple[int, ...], int]] = field(default_factory=dict)
+    latches: tuple[Latch, ...] = ()
+    name: str = "circuit"
+    reading: tuple[str, ...] = ()  # a formula's statements as they were understood, bracketed
+
+    def __post_init__(self) -> None:
+        freeze(self)
+
+    @property
+    def first_gate(self) -> int:
+        return len(self.inputs) + 1
+
+    @property
+    def node_count(self) -> int:
+        return self.first_gate + len(self.kinds)
+
+    def gates(self) -> Iterator[Gate]:
+        literals, starts, kinds = self.literals.tolist(), self.starts.tolist(), list(Kind)
+        first = self.first_gate
+        for index, code in enumerate(self.kinds.tolist()):
+            kind, operands = kinds[code], literals[starts[index] : starts[index + 1]]
+            if kind is Kind.THRESHOLD:
+                weights, bound = self.sums[first + index]
+            else:
+                weights, bound = (1,) * len(operands), len(operands) if kind is Kind.AND else 1
+            yield Gate(first + index, kind, operands, weights, bound)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Circuit {self.name!r}: {len(self.inputs)} inputs, {len(self.outputs)} outputs, "
+            f"{len(self.kinds)} gates>"
+        )

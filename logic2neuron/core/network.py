@@ -1,0 +1,186 @@
+"""Network: McCulloch-Pitts neurons, the one type that every back end reads."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, chain
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from logic2neuron.core.arrays import Bits, Flags, Floats, Ints, freeze
+from logic2neuron.core.builder import CircuitBuilder
+from logic2neuron.core.circuit import Circuit, Latch
+from logic2neuron.core.errors import InputError
+from logic2neuron.core.gaps import gap, on_grid
+
+
+class Neuron(NamedTuple):
+    """Fires when sum(weights * sources) >= threshold, or as a `product` when all sources do."""
+
+    name: str
+    sources: Sequence[int]
+    weights: Sequence[float]
+    threshold: float
+    product: bool = False  # with unit weights and threshold
+    tau: float = 1.0  # in units of the network's time constant
+    initial: float = 0.0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network:
+    """Each neuron obeys tau dx/dt = f(drive - switch_point) - x, where f(z) = 1 if z > 0.
+
+    Signals are numbered with the inputs first and then the neurons. Neuron j reads the distinct
+    signals `sources[starts[j]:starts[j + 1]]` through the same slice of `weights`. A network
+    without loops is in topological order. Latches are cut open as in a Circuit.
+    """
+
+    inputs: tuple[str, ...]
+    names: tuple[str, ...]
+    starts: Ints
+    sources: Ints
+    weights: Floats
+    thresholds: Floats
+    products: Flags
+    taus: Floats
+    initial: Floats
+    outputs: tuple[str, ...]
+    output_signals: Ints
+    literal: bool = False  # the published equations untouched: they switch at threshold - 1
+    latches: tuple[Latch, ...] = ()
+    name: str = "network"
+    derivation: object = None  # untrusted hints from synthesis that shorten a proof; never saved
+
+    def __post_init__(self) -> None:
+        freeze(self)
+
+    @classmethod
+    def of(
+        cls,
+        inputs: Iterable[str],
+        neurons: Sequence[Neuron],
+        outputs: Mapping[str, int],
+        *,
+        literal: bool = False,
+        latches: Iterable[Latch] = (),
+        name: str = "network",
+    ) -> Self:
+        return cls(
+            inputs=tuple(inputs),
+            names=tuple(n.name for n in neurons),
+            starts=np.fromiter(accumulate((len(n.sources) for n in neurons), initial=0), np.int64),
+            sources=np.fromiter(chain.from_iterable(n.sources for n in neurons), np.int64),
+            weights=np.fromiter(chain.from_iterable(n.weights for n in neurons), np.float64),
+            thresholds=np.array([n.threshold for n in neurons], np.float64),
+            products=np.array([n.product for n in neurons], np.bool_),
+            taus=np.array([n.tau for n in neurons], np.float64),
+            initial=np.array([n.initial for n in neurons], np.float64),
+            outputs=tuple(outputs),
+            output_signals=np.array(list(outputs.values()), np.int64),
+            literal=literal,
+            latches=tuple(latches),
+            name=name,
+        )
+
+    @cached_property
+    def neurons(self) -> tuple[Neuron, ...]:
+        columns = (self.thresholds, self.products, self.taus, self.initial)
+        rest = (column.tolist() for column in columns)
+        return tuple(
+            map(Neuron, self.names, self._slices(self.sources), self._slices(self.weights), *rest)
+        )
+
+    @cached_property
+    def signals(self) -> tuple[str, ...]:
+        return self.inputs + self.names
+
+    @cached_property
+    def targets(self) -> Ints:
+        """For each synapse, the neuron that it belongs to."""
+        return np.repeat(np.arange(len(self.names)), np.diff(self.starts))
+
+    @cached_property
+    def weight_sums(self) -> Floats:
+        """For each neuron, the sum of its weights' magnitudes."""
+        return np.bincount(self.targets, np.abs(self.weights), len(self.names)).astype(np.float64)
+
+    @cached_property
+    def is_feed_forward(self) -> bool:
+        return bool((self.sources < self.targets + len(self.inputs)).all())
+
+    @cached_property
+    def levels(self) -> Ints:
+        """For each signal, the most neurons on a path that ends in it."""
+        self.require_feed_forward("depth")
+        levels = [0] * len(self.inputs)
+        for sources in self._slices(self.sources):
+            levels.append(1 + max(map(levels.__getitem__, sources), default=0))
+        return np.array(levels, np.int64)
+
+    @property
+    def depth(self) -> int:
+        return int(self.levels.max(initial=0))
+
+    @property
+    def switch_points(self) -> Floats:
+        """For each neuron, the middle of the gap between its silent and its firing drives."""
+        return self.thresholds - 1 if self.literal else self._gaps[0]
+
+    @property
+    def margins(self) -> Floats:
+        """For each neuron, how far every Boolean drive stays from the switch point."""
+        return np.zeros(len(self.names)) if self.literal else self._gaps[1]
+
+    def require_feed_forward(self, purpose: str) -> None:
+        if not self.is_feed_forward:
+            raise InputError(f"{purpose} needs a network without loops, and this one has feedback")
+
+    def to_circuit(self) -> Circuit:
+        """The Boolean function of the weights, in exact arithmetic."""
+        self.require_feed_forward("a truth table")
+        builder = CircuitBuilder(self.inputs)
+        image = list(builder.input_literals)
+        for neuron in self.neurons:
+            operands = [image[source] for source in neuron.sources]
+            if neuron.product:
+                image.append(builder.all_of(operands))
+            else:
+                weights, bound, _ = on_grid(tuple(neuron.weights), neuron.threshold)
+                image.append(builder.at_least(bound, operands, weights))
+        literals = [image[signal] for signal in self.output_signals.tolist()]
+        outputs = dict(zip(self.outputs, literals, strict=True))
+        return builder.finish(outputs, latches=self.latches, name=self.name)
+
+    def settle(self, rows: ArrayLike, activation: str = "step", gain: float | None = None) -> Bits:
+        """Integrate from rest, mapping a 0/1 array of rows x inputs to one of rows x outputs."""
+        from logic2neuron.dynamics.settling import settle
+
+        return settle(self, rows, activation, gain)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Network {self.name!r}: {len(self.inputs)} inputs, {len(self.outputs)} outputs, "
+            f"{len(self.names)} neurons>"
+        )
+
+    def _repr_html_(self) -> str:
+        from logic2neuron.export.notebook import network_html
+
+        return network_html(self)
+
+    @cached_property
+    def _gaps(self) -> tuple[Floats, Floats]:
+        shapes = list(zip(self._slices(self.weights), self.thresholds.tolist(), strict=True))
+        found = {}
+        for shape in set(shapes):
+            silent, firing = gap(*shape)
+            found[shape] = float((firing + silent) / 2), float((firing - silent) / 2)
+        table = np.array([found[shape] for shape in shapes]).reshape(-1, 2)
+        table[self.products] = 0.5
+        return table[:, 0].copy(), table[:, 1].copy()
+
+    def _slices(self, per_synapse: Ints | Floats) -> Iterator[tuple[int, ...]]:
+        values, starts = tuple(per_synapse.tolist()), self.starts.tolist()
+        return map(values.__getitem__, map(slice, starts, starts[1:]))

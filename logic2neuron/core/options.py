@@ -1,0 +1,51 @@
+"""What the user may ask of the compiler. Light to import, so that `--help` can list it."""
+
+from dataclasses import dataclass
+from math import ceil
+
+from logic2neuron.core.errors import InputError
+
+STYLES = ("threshold", "gates", "literal", "two-level")
+AIMS = ("neurons", "depth")
+ACTIVATIONS = ("step", "sigmoid")
+MOST_EFFORT = 9
+
+
+@dataclass(frozen=True)
+class CompileOptions:
+    style: str = "threshold"
+    max_fan_in: int | None = None
+    max_weight_sum: int = 32
+    optimize: str = "neurons"
+    effort: int = 3
+    tolerance: float | None = None  # the relative error that weights and thresholds must survive
+
+    def __post_init__(self) -> None:
+        for name, value, allowed in ("style", self.style, STYLES), ("aim", self.optimize, AIMS):
+            if value not in allowed:
+                raise InputError(f"unknown {name} {value!r}; choose from {', '.join(allowed)}")
+        if self.max_fan_in is not None and self.max_fan_in < 2:
+            raise InputError("the fan-in limit must be at least 2")
+        if self.max_weight_sum < 2:
+            raise InputError("the weight sum limit must be at least 2")
+        if not 0 <= self.effort <= MOST_EFFORT:
+            raise InputError(f"effort runs from 0 to {MOST_EFFORT}")
+        if self.tolerance is not None and not 0 <= self.tolerance < 1 / 7:
+            raise InputError(
+                "the tolerance must be from 0 to under 14.28%, the most that a two-input AND bears"
+            )
+
+    @property
+    def weight_limit(self) -> int:
+        """The weight sum W that keeps the tolerance too.
+
+        Weights and switch point together err by at most tolerance * (2W - 1/2), which must stay
+        under the margin of 1/2.
+        """
+        if not self.tolerance:
+            return self.max_weight_sum
+        return min(self.max_weight_sum, ceil(min(0.25 / self.tolerance, 1e18) + 0.25) - 1)
+
+    @property
+    def fan_in_limit(self) -> int:
+        return min(self.max_fan_in or self.weight_limit, self.weight_limit)

@@ -1,0 +1,1 @@
+"""Networks and waveforms to other tools' formats, one module a format."""

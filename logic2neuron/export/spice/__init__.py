@@ -1,0 +1,1 @@
+"""SPICE decks, and running simulators on them."""

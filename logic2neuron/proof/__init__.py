@@ -1,0 +1,1 @@
+"""Boolean equivalence proofs. Shares no logic with synthesis: it judges the emitted weights."""

@@ -1,0 +1,1 @@
+"""Files and text to a Circuit or a Network, one module a format."""

@@ -1,0 +1,1 @@
+"""Engines, row sweeps and verdicts."""
