@@ -51,7 +51,7 @@ class _Commands(click.Group):
             _abandon_output()
             message, status = str(error), 2
         click.echo(f"error: {message}", err=True)
-        ctx.exit(status)
+        raise click.exceptions.Exit(status)
 
 
 def _abandon_output() -> None:
