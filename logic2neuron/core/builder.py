@@ -5,14 +5,15 @@ from math import gcd
 
 import numpy as np
 
-from logic2neuron.core.circuit import FALSE, TRUE, Circuit, Kind, Latch
+from logic2neuron.core.circuit import FALSE, TRUE, Circuit, Gate, Kind, Latch, translate
 
 
 class CircuitBuilder:
     """Every method takes literals and returns the literal of the result."""
 
-    def __init__(self, inputs: Iterable[str]) -> None:
+    def __init__(self, inputs: Iterable[str], *, share: bool = True) -> None:
         self._inputs = tuple(inputs)
+        self._share = share
         self.input_literals = range(2, 2 * len(self._inputs) + 2, 2)
         self._known: dict[tuple[object, ...], int] = {}
         self._kinds: list[int] = []
@@ -65,14 +66,22 @@ class CircuitBuilder:
     def include(self, circuit: Circuit, inputs: Iterable[int]) -> list[int]:
         """Copy the gates of `circuit` over the literals `inputs`; return each node's literal."""
         image = [FALSE, *inputs]
-        plain = {Kind.AND: self.all_of, Kind.OR: self.any_of, Kind.XOR: self.parity}
-        for _, kind, literals, weights, bound in circuit.gates():
-            operands = [image[literal >> 1] ^ (literal & 1) for literal in literals]
-            if kind is Kind.THRESHOLD:
-                image.append(self.at_least(bound, operands, weights))
-            else:
-                image.append(plain[kind](operands))
+        for gate in circuit.gates():
+            image.append(self.copy(gate, translate(gate.literals, image)))
         return image
+
+    def copy(self, gate: Gate, operands: Sequence[int]) -> int:
+        """A gate like `gate`, over other literals."""
+        if gate.kind is Kind.AND:
+            return self.all_of(operands)
+        if gate.kind is Kind.THRESHOLD:
+            return self.at_least(gate.bound, operands, gate.weights)
+        return self.any_of(operands) if gate.kind is Kind.OR else self.parity(operands)
+
+    def finish_like(self, circuit: Circuit, output_literals: Iterable[int]) -> Circuit:
+        """Finish with the outputs, latches and name of `circuit`."""
+        outputs = dict(zip(circuit.outputs, output_literals, strict=True))
+        return self.finish(outputs, latches=circuit.latches, name=circuit.name)
 
     def finish(
         self,
@@ -114,7 +123,9 @@ class CircuitBuilder:
         self, kind: Kind, operands: list[int], weighted: tuple[tuple[int, ...], int] | None = None
     ) -> int:
         node = len(self._inputs) + 1 + len(self._kinds)
-        literal = self._known.setdefault((weighted or kind, *operands), 2 * node)
+        literal = 2 * node
+        if self._share:
+            literal = self._known.setdefault((weighted or kind, *operands), literal)
         if literal == 2 * node:
             self._kinds.append(kind)
             self._literals += operands

@@ -1,6 +1,6 @@
 """Circuit: Boolean logic as a graph of gates."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
@@ -10,6 +10,11 @@ from logic2neuron.core.arrays import Bits, Ints, freeze
 # A literal is 2 * node, plus 1 when negated: `literal ^ 1` negates and `literal >> 1` is the node.
 FALSE = 0
 TRUE = 1
+
+
+def translate(literals: Iterable[int], image: Sequence[int] | Mapping[int, int]) -> list[int]:
+    """The same literals in another circuit, where node n has become the literal `image[n]`."""
+    return [image[literal >> 1] ^ (literal & 1) for literal in literals]
 
 
 class Kind(IntEnum):
@@ -85,6 +90,17 @@ class Circuit:
             else:
                 weights, bound = (1,) * len(operands), len(operands) if kind is Kind.AND else 1
             yield Gate(first + index, kind, operands, weights, bound)
+
+    def cone(self, literals: Iterable[int] | None = None) -> list[Gate]:
+        """The gates that `literals` (by default the outputs) depend on, in topological order."""
+        roots = self.output_literals.tolist() if literals is None else literals
+        needed = {literal >> 1 for literal in roots}
+        found = []
+        for gate in reversed(list(self.gates())):
+            if gate.node in needed:
+                needed.update([literal >> 1 for literal in gate.literals])
+                found.append(gate)
+        return found[::-1]
 
     def __repr__(self) -> str:
         return (

@@ -1,13 +1,13 @@
 """The Boolean value of a Circuit on many rows at once, one row to each bit of an integer."""
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
+from functools import cache, reduce
 from operator import and_, or_, xor
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from logic2neuron.core.arrays import Bits, as_rows
+from logic2neuron.core.arrays import Bits, as_rows, counting_rows
 from logic2neuron.core.circuit import Circuit, Gate, Kind
 
 _BITS_IN_MEMORY = 1 << 31
@@ -38,6 +38,12 @@ def pack_columns(rows: Bits) -> list[int]:
     return [int.from_bytes(column.tobytes(), "little") for column in packed]
 
 
+@cache
+def variable_columns(count: int) -> tuple[int, ...]:
+    """The packed input columns of the whole truth table over `count` variables."""
+    return tuple(pack_columns(counting_rows(count)))
+
+
 def node_values(gates: Iterable[Gate], inputs: Sequence[int], ones: int) -> list[int]:
     """The packed column of every node. `ones` has a bit set for each row."""
     values = [0, *inputs]
@@ -53,6 +59,8 @@ def gate_value(gate: Gate, operands: Sequence[int], ones: int) -> int:
         return reduce(and_, operands, ones)
     if gate.kind is not Kind.THRESHOLD:
         return reduce(or_ if gate.kind is Kind.OR else xor, operands, 0)
+    if gate.bound <= 0:
+        return ones
     # A counter that starts at 2^top - bound sets its top bit exactly when the bound is reached.
     top = max(sum(gate.weights), gate.bound).bit_length()
     start = (1 << top) - gate.bound

@@ -1,0 +1,59 @@
+"""Generated circuits of any size."""
+
+import random
+
+from logic2neuron.core.builder import CircuitBuilder
+from logic2neuron.core.circuit import FALSE
+from logic2neuron.core.network import Network, Neuron
+
+
+def operands(bits):
+    """A builder over the numbers a and b, and their bits, lowest first."""
+    builder = CircuitBuilder(f"{name}{i}" for name in "ab" for i in range(bits))
+    literals = list(builder.input_literals)
+    return builder, literals[:bits], literals[bits:]
+
+
+def array_multiplier(bits):
+    """A network of 3 * bits^2 - 2 * bits neurons: partial products, and two for each adder cell."""
+    neurons = []
+
+    def fire(sources, weights, threshold):
+        neurons.append(Neuron(f"n{len(neurons)}", sources, weights, threshold))
+        return 2 * bits + len(neurons) - 1
+
+    def partial_products(row):
+        return [fire([i, bits + row], [1, 1], 2) for i in range(bits)]
+
+    total = partial_products(0)
+    for row in range(1, bits):
+        carry, upper, total = [], total[row:], total[:row]
+        for place, product in enumerate(partial_products(row)):
+            terms = [product, *upper[place : place + 1], *carry]
+            carry = [fire(terms, [1] * len(terms), 2)]
+            total.append(fire(terms + carry, [1] * len(terms) + [-2], 1))
+        total += carry
+    inputs = [f"{name}{i}" for name in "ab" for i in range(bits)]
+    outputs = {f"p{place}": signal for place, signal in enumerate(total)}
+    return Network.of(inputs, neurons, outputs, name=f"multiplier{bits}")
+
+
+def random_cnf(variables, clauses, seed=0):
+    """Uniform random 3-SAT."""
+    rng = random.Random(seed)
+    builder = CircuitBuilder(f"x{i + 1}" for i in range(variables))
+    formula = builder.all_of(
+        builder.any_of(x ^ rng.randrange(2) for x in rng.sample(builder.input_literals, 3))
+        for _ in range(clauses)
+    )
+    return builder.finish({"out": formula}, name=f"cnf{clauses}")
+
+
+def ripple_adder(bits):
+    builder, a, b = operands(bits)
+    carry, sums = FALSE, {}
+    for place, (x, y) in enumerate(zip(a, b, strict=True)):
+        differ = builder.parity([x, y])
+        sums[f"s{place}"] = builder.parity([differ, carry])
+        carry = builder.any_of([builder.all_of([x, y]), builder.all_of([differ, carry])])
+    return builder.finish({**sums, f"s{bits}": carry}, name=f"adder{bits}")

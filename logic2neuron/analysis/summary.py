@@ -1,0 +1,57 @@
+"""A network's size and speed in a few lines."""
+
+from logic2neuron.core.circuit import Circuit
+from logic2neuron.core.errors import printable
+from logic2neuron.core.network import Network
+from logic2neuron.dynamics.bounds import certify
+
+_MOST_LISTED = 12
+_LONGEST_LINE = 200
+
+
+def summarize(
+    logic: Circuit | Network, network: Network, activation: str, gain: float | None
+) -> str:
+    """The source as it was read, the neurons of a small network, and its figures."""
+    reading = logic.reading if isinstance(logic, Circuit) else ()
+    rows = [("read as", line) for line in reading[:_MOST_LISTED]]
+    if len(network.names) <= _MOST_LISTED:
+        rows += [("neuron", line) for line in _definitions(network)]
+    rows += [
+        ("inputs", str(len(network.inputs) - len(network.latches))),
+        ("outputs", str(len(network.outputs) - len(network.latches))),
+        *([("latches", str(len(network.latches)))] if network.latches else []),
+        ("neurons", str(len(network.names))),
+        ("synapses", str(len(network.sources))),
+        *_speed(network, activation, gain),
+    ]
+    return "\n".join(f"{label:<14} {_shortened(text)}" for label, text in rows)
+
+
+def _speed(network: Network, activation: str, gain: float | None) -> list[tuple[str, str]]:
+    if not network.is_feed_forward:
+        return [("depth", "none: the network has loops")]
+    certificate = certify(network, activation, gain)
+    settling = f"{certificate.settling_time:.3g} tau, to within 1%"
+    return [
+        ("depth", str(network.depth)),
+        ("margin", f"{certificate.margin:.3g}"),
+        ("settling time", settling if certificate.holds else f"unknown: {certificate.reason}"),
+    ]
+
+
+def _definitions(network: Network) -> list[str]:
+    lines = []
+    for neuron in network.neurons:
+        names = [network.signals[source] for source in neuron.sources]
+        terms = [
+            f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight):g}*'}{name}"
+            for name, weight in zip(names, neuron.weights, strict=True)
+        ]
+        drive = " * ".join(names) if neuron.product else " ".join(terms).removeprefix("+ ")
+        lines.append(f"{neuron.name} = [{drive or 0} >= {neuron.threshold:g}]")
+    return lines
+
+
+def _shortened(text: str) -> str:
+    return printable(text[:_LONGEST_LINE]) + (" ..." if len(text) > _LONGEST_LINE else "")

@@ -1,0 +1,60 @@
+"""Synthesis followed by its proof: no network leaves here unchecked."""
+
+import os
+from typing import Any
+
+from logic2neuron.core.circuit import Circuit
+from logic2neuron.core.errors import InputError, UndecidedError
+from logic2neuron.core.network import Network
+from logic2neuron.core.options import CompileOptions
+from logic2neuron.proof.equivalence import prove
+from logic2neuron.proof.outcomes import Proved
+from logic2neuron.synthesis.styles import synthesize
+
+
+def compile(source: object, **options: Any) -> Network:
+    """Compile a Circuit, a formula, a Path or a sympy expression to a network that is proved equal.
+
+    The options are `style`, `max_fan_in`, `max_weight_sum`, `optimize`, `effort` and `tolerance`.
+    A Network is returned as it stands.
+    """
+    return compile_with(source, CompileOptions(**options))
+
+
+def compile_with(source: object, options: CompileOptions) -> Network:
+    logic = as_logic(source)
+    if isinstance(logic, Network):
+        return logic
+    if logic.latches:
+        raise InputError(f"{logic.name} has latches; only combinational logic can be compiled")
+    network = synthesize(logic, options)
+    outcome = prove(logic, network)
+    if not isinstance(outcome, Proved):
+        raise UndecidedError(
+            f"the compiled network failed its check ({outcome}) and is withheld; "
+            "this is a fault in logic2neuron, which a lower effort may avoid"
+        )
+    _check_limits(network, options)
+    return network
+
+
+def as_logic(source: object) -> Circuit | Network:
+    """Read whatever the Python API takes as a source."""
+    if isinstance(source, Circuit | Network):
+        return source
+    if isinstance(source, str | os.PathLike):
+        from logic2neuron.readers.formats import load, parse
+
+        return parse(source) if isinstance(source, str) else load(source)
+    from logic2neuron.readers.sympy_logic import from_sympy
+
+    return from_sympy(source)
+
+
+def _check_limits(network: Network, options: CompileOptions) -> None:
+    fan_in = (network.starts[1:] - network.starts[:-1]).max(initial=0)
+    if fan_in > options.fan_in_limit or network.weight_sums.max(initial=0) > options.weight_limit:
+        raise UndecidedError(
+            "the compiled network breaks its limits and is withheld; "
+            "this is a fault in logic2neuron, which a lower effort may avoid"
+        )

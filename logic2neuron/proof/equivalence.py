@@ -1,0 +1,70 @@
+"""Proving that a circuit or a network computes the function of a specification."""
+
+import numpy as np
+
+from logic2neuron.core.arrays import counting_rows
+from logic2neuron.core.circuit import Circuit
+from logic2neuron.core.derivation import Derivation
+from logic2neuron.core.evaluation import evaluate
+from logic2neuron.core.network import Network
+from logic2neuron.proof.expansions import Rejected, check_expansion, require
+from logic2neuron.proof.miter import differences
+from logic2neuron.proof.outcomes import Counterexample, Outcome, Proved
+
+# Few inputs under many gates, as in a small multiplier, are quicker to enumerate than to solve.
+_MOST_ENUMERATED_INPUTS = 20
+_FEWEST_ENUMERATED_GATES = 200
+
+
+def prove(spec: Circuit, candidate: Circuit | Network, *, seconds: float = 60.0) -> Outcome:
+    """Ports are matched by position, and the don't-cares of `spec` are ignored."""
+    if (len(spec.inputs), len(spec.outputs)) != (len(candidate.inputs), len(candidate.outputs)):
+        raise ValueError("the two sides must have the same numbers of ports")
+    circuit = candidate.to_circuit() if isinstance(candidate, Network) else candidate
+    derivation = candidate.derivation if isinstance(candidate, Network) else None
+    if isinstance(derivation, Derivation) and not _is_small(spec):
+        try:
+            _replay(spec, derivation, circuit)
+            return Proved("replay of the compiler's local steps")
+        except Rejected:
+            pass
+    miter = differences(spec, circuit)
+    if not miter.output_literals.any():
+        return Proved("identical structure")
+    if len(miter.inputs) <= _MOST_ENUMERATED_INPUTS and len(miter.kinds) > _FEWEST_ENUMERATED_GATES:
+        return _enumerate(miter)
+    from logic2neuron.proof.sweeping import sweep
+
+    return sweep(miter, seconds)
+
+
+def _is_small(spec: Circuit) -> bool:
+    return len(spec.inputs) <= 12
+
+
+def _replay(spec: Circuit, derivation: Derivation, result: Circuit) -> None:
+    check_expansion(spec, derivation.lowering)
+    reached = derivation.lowering.narrow
+    if derivation.rewriting:
+        from logic2neuron.proof.replay import replay
+
+        reached = replay(reached, derivation.rewriting)
+    if derivation.merged:
+        merged, expansion = derivation.merged
+        check_expansion(merged, expansion)
+        _require_identical(reached, expansion.narrow)
+        reached = merged
+    _require_identical(reached, result)
+
+
+def _require_identical(one: Circuit, other: Circuit) -> None:
+    require(not differences(one, other).output_literals.any())
+
+
+def _enumerate(miter: Circuit) -> Outcome:
+    rows = counting_rows(len(miter.inputs))
+    wrong = evaluate(miter, rows)
+    if not wrong.any():
+        return Proved("every row")
+    row, output = np.unravel_index(wrong.argmax(), wrong.shape)
+    return Counterexample(tuple(rows[row].tolist()), int(output), "every row")
