@@ -1,0 +1,99 @@
+"""One kind of job: a map over numbered chunks, on local threads or on a Dask cluster.
+
+A chunk's result depends on its number alone, so it does not matter where or how often it runs.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+from logic2neuron.core.errors import InputError, ToolError
+
+Outcome = TypeVar("Outcome")
+Progress = Callable[[str, int, int], None]  # what is counted, how many are done, and of how many
+
+_IN_FLIGHT_PER_THREAD = 3
+_CONNECT_SECONDS = 3
+_WORKER_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where chunks run: on the cluster at `scheduler`, or else on `threads`, by default all."""
+
+    scheduler: str | None = None
+    threads: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.threads is not None and self.threads < 1:
+            raise InputError("the number of threads must be at least 1")
+
+    @contextmanager
+    def map(self, work: Callable[[int], Outcome], count: int) -> Iterator[Iterator[Outcome]]:
+        """Yield work(0), work(1), ... in order. Leaving the block drops what has not started.
+
+        Only a few chunks for each thread are in flight, so memory does not grow with `count`.
+        """
+        if self.scheduler is None and 1 in (count, self.threads):
+            yield map(work, range(count))
+            return
+        pending: deque[Future[Outcome]] = deque()
+        with self._executor() as (executor, threads):
+
+            def outcomes() -> Iterator[Outcome]:
+                futures = (executor.submit(work, number) for number in range(count))
+                pending.extend(islice(futures, _IN_FLIGHT_PER_THREAD * threads))
+                while pending:
+                    outcome = pending[0].result()
+                    pending.popleft()
+                    pending.extend(islice(futures, 1))
+                    yield outcome
+
+            try:
+                yield outcomes()
+            finally:
+                for future in pending:
+                    future.cancel()
+
+    def _executor(self) -> AbstractContextManager[tuple[Executor, int]]:
+        return _threads(self.threads) if self.scheduler is None else _cluster(self.scheduler)
+
+
+@contextmanager
+def _threads(count: int | None) -> Iterator[tuple[Executor, int]]:
+    from numba import config
+
+    threads = count or config.NUMBA_NUM_THREADS
+    with ThreadPoolExecutor(threads) as executor:
+        yield executor, threads
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        import distributed
+    except ImportError:
+        raise ToolError("a scheduler needs Dask: pip install 'logic2neuron[dask]'") from None
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ToolError(
+            f"cannot reach a Dask scheduler at {address!r} ({error}); "
+            "start one with `dask scheduler`, or leave out --scheduler to run here"
+        ) from None
+    try:
+        try:
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        except TimeoutError:
+            raise ToolError(
+                f"the scheduler at {address!r} has no workers; start some with `dask worker`"
+            ) from None
+        yield client.get_executor(pure=False), sum(client.nthreads().values()) or 1
+    except (CancelledError, distributed.KilledWorker, distributed.comm.CommClosedError) as error:
+        raise ToolError(f"the cluster at {address!r} dropped the job: {error!r}") from None
+    finally:
+        client.close()
