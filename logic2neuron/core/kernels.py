@@ -20,3 +20,8 @@ def routine(function: Function) -> Function:
     """
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+
+def view(function: Function) -> Function:
+    """A one-line routine that returns a slice of an array, which it can only do inlined."""
+    return cast(Function, numba.njit(inline="always")(function))
