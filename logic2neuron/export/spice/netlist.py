@@ -1,0 +1,123 @@
+"""The netlists that users keep: a subcircuit alone, or inside a test bench that checks itself."""
+
+import logging
+import re
+import zlib
+
+import numpy as np
+
+from logic2neuron.core.arrays import Bits
+from logic2neuron.core.errors import InputError
+from logic2neuron.core.signals import Stimulus
+from logic2neuron.dynamics.rows import LEVEL_BAND, RowCount, Rows
+from logic2neuron.export.spice import bench, text
+from logic2neuron.export.spice.body import SUPPLY
+from logic2neuron.export.spice.design import MOST_PORTS, Design
+from logic2neuron.export.sums import boolean_outputs
+
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
+_EVERY_ROW_INPUTS = 8
+_FEWEST_ROWS, _USUAL_ROWS, _MOST_ROWS = 4, 64, 4096
+_NEURON_STEPS = 2_000_000  # some seconds of simulation
+_SMALL_NETWORK = 200  # neurons, up to which a bench takes steps fine enough to plot
+_FREE_RUN = 20.0  # tau
+
+
+def subcircuit_name(stem: str, chosen: str | None = None) -> str:
+    """`chosen`, or else a name from the file's that differs wherever the files' names do."""
+    if chosen is None:
+        name = text.identifier("l2n", stem)
+        return name if name == f"l2n_{stem}" else f"{name}_{zlib.crc32(ascii(stem).encode()):08x}"
+    if not _NAME.fullmatch(chosen) or chosen.lower() in ("gnd", "time", "temper"):
+        raise InputError(
+            f"{chosen!r} cannot name a subcircuit; use a letter and then letters, digits and _"
+        )
+    return chosen
+
+
+def subcircuit(design: Design) -> str:
+    """A file to `.include`."""
+    if len(design.ports) > MOST_PORTS:
+        logging.getLogger(__name__).warning(
+            f"ngspice 39 takes {MOST_PORTS:,} ports on a subcircuit, and this one has "
+            f"{len(design.ports):,}; the test bench, which is flat, has no such limit"
+        )
+    heading = text.comment(text.title(design.network.name))
+    advice = text.comment("Simulate with uic. Ground is node 0.")
+    return "\n".join([heading, *design.legend(), advice, *design.subcircuit(), ""])
+
+
+def bench_rows(design: Design, rows: RowCount = None, seed: int = 0) -> Rows:
+    """Every row of a small table, and otherwise a sample that runs in some seconds."""
+    width = len(design.network.inputs)
+    if rows is None:
+        affordable = int(_NEURON_STEPS / (1 + len(design.network.names)) / design.hold)
+        small = width <= _EVERY_ROW_INPUTS and 1 << width <= affordable
+        rows = "all" if small else min(_USUAL_ROWS, max(_FEWEST_ROWS, affordable))
+        rows = 1 if bench.most_rows(design) == 1 else rows
+    plan = Rows.of(width, rows, _MOST_ROWS, seed)
+    most = _MOST_ROWS if bench.most_rows(design) > 1 else 1
+    if plan.count > most:
+        raise InputError(
+            f"this test bench holds at most {most:,} rows, not {plan.count:,}; "
+            "`logic2neuron verify --engine ngspice` runs any number, in many decks"
+        )
+    return plan
+
+
+def test_bench(
+    design: Design, stimulus: Stimulus | None = None, rows: RowCount = None, seed: int = 0
+) -> str:
+    """A deck that runs unedited. A network with loops runs freely unless it has a stimulus."""
+    network = design.network
+    steps = 10 if len(network.names) <= _SMALL_NETWORK else 1
+    if stimulus is not None and rows is not None:
+        raise InputError("give either a stimulus or a number of rows")
+    if stimulus is None and (network.is_feed_forward or rows is not None):
+        network.require_feed_forward("a test bench over rows")
+        plan = bench_rows(design, rows, seed)
+        test = bench.for_rows(design, plan.chunk(0), design.hold, steps)
+        scope = f"The test bench runs {plan.describe()}, each for {design.hold:g} tau."
+    else:
+        quiet = np.zeros((1, len(network.inputs)), np.uint8)
+        test = bench.for_stimulus(design, stimulus or Stimulus(np.zeros(1), quiet, _FREE_RUN))
+        scope = f"The test bench runs a stimulus for {test.stop / design.options.tau:g} tau."
+    lines = [*design.legend(), text.comment(scope), *test.lines, *_measures(design, test)]
+    return text.deck(network.name, lines)
+
+
+def _measures(design: Design, test: bench.Bench) -> list[str]:
+    options = design.options
+    lengths = (test.readings - test.starts) / options.tau
+    settled = []
+    if design.network.is_feed_forward:
+        settled = np.flatnonzero(lengths >= 0.98 * design.hold).tolist()
+    if settled:
+        lines = _checks(design, test, settled, boolean_outputs(design.network, test.rows[settled]))
+    else:
+        lines = [text.comment("No row is certain to settle, so the outputs are only reported.")]
+        lines += (_find(f"last_{node}", node, test.readings[-1]) for node in test.probes[-1])
+    if options.is_cmos and options.dialect != "xyce":
+        span = f"FROM=0 TO={text.number(test.stop)}"
+        lines.append(f".measure tran supply_charge INTEG I(V{SUPPLY}) {span}")
+    return lines
+
+
+def _checks(design: Design, test: bench.Bench, settled: list[int], expected: Bits) -> list[str]:
+    swing, band = design.options.swing, text.number(LEVEL_BAND * design.options.swing)
+    lines = [text.comment("Each measure is named for its row, its output and the right value.")]
+    faults = []
+    for row, bits in zip(settled, expected.tolist(), strict=True):
+        lines.append(text.comment(f"row {row}: inputs {''.join(map(str, test.rows[row]))}"))
+        for port, node, bit in zip(design.nodes.outputs, test.probes[row], bits, strict=True):
+            name = f"r{row}_{port}_is{bit}"
+            lines.append(_find(name, node, test.readings[row]))
+            faults.append(f"+(abs({name}-{text.number(bit * swing)})>{band})")
+    if design.options.dialect != "xyce":
+        lines.append(text.comment(f"The readings that are over {band} V off; 0 is a pass."))
+        lines.append(f".measure tran wrong_bits PARAM={{0{text.wrapped(faults, '')}}}")
+    return lines
+
+
+def _find(name: str, node: str, time: float) -> str:
+    return f".measure tran {name} FIND V({node}) AT={text.number(time)}"

@@ -1,0 +1,186 @@
+"""Running any deck in ngspice or Xyce: deck text in, complete columns out."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from logic2neuron.core.errors import InputError, ToolError, UndecidedError, printable
+from logic2neuron.core.signals import Waveforms
+from logic2neuron.export.spice.text import RAW_FILE
+
+Job = TypeVar("Job")
+Key = TypeVar("Key")  # what it takes to read a deck's results
+Outcome = TypeVar("Outcome")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+_DECK_FILE = "deck.cir"
+_POLL_SECONDS = 0.005
+_COMPLAINTS_SHOWN = 3
+_COMPLAINT = re.compile(r"^.*(?:error|abort|too small|fatal|could not).*$", re.I | re.M)
+# Ends a process group when it is signalled, or when its input closes because we have died.
+_WATCHDOG = 'trap "kill -9 -$1; exit" INT TERM HUP; read _; kill -9 -$1'
+
+_free_cores = threading.Semaphore(CORES)  # shared, as callers may have threads of their own
+
+
+class _Program(NamedTuple):
+    command: str
+    arguments: tuple[str, ...]
+    hint: str
+
+
+_PROGRAMS = {
+    "ngspice": _Program(
+        "ngspice",
+        ("-n", "-b", "-r", RAW_FILE),
+        "install it with `apt install ngspice` or `brew install ngspice`",
+    ),
+    "xyce": _Program("Xyce", (), "get it from https://xyce.sandia.gov, or use --engine ngspice"),
+}
+
+
+class Deck(NamedTuple):
+    text: str  # with `saving(simulator, columns)` among its lines
+    columns: Sequence[str]  # such as V(y) or I(Vdd)
+    stop: float  # seconds
+
+
+def is_installed(simulator: str) -> bool:
+    return shutil.which(_program(simulator).command) is not None
+
+
+def run(
+    deck: Deck,
+    simulator: str = "ngspice",
+    timeout: float = 300.0,
+    abandon: threading.Event | None = None,
+) -> Waveforms:
+    """The deck's columns in volts or amperes, at the simulator's own times in seconds."""
+    program = _program(simulator)
+    path = shutil.which(program.command)
+    if path is None:
+        raise ToolError(f"{program.command} is not on the PATH; {program.hint}")
+    with _free_cores, tempfile.TemporaryDirectory(prefix="logic2neuron-") as scratch:
+        folder = Path(scratch)
+        (folder / _DECK_FILE).write_text(deck.text, encoding="utf-8")
+        command = [os.path.abspath(path), *program.arguments, _DECK_FILE]
+        try:
+            with _started(command, folder) as process:
+                status = _wait(process, time.monotonic() + timeout, abandon or threading.Event())
+            if status is None:
+                raise UndecidedError(
+                    f"{program.command} was stopped after {timeout:g} s; raise --deck-timeout, "
+                    "unless the network has a loop that chatters"
+                )
+            if status:
+                raise ValueError(f"exit status {status}")
+            return _read_raw((folder / RAW_FILE).read_bytes(), deck)
+        except (OSError, ValueError) as error:
+            log = (folder / "log").read_text("utf-8", "replace")
+            said = [line.strip()[:200] for line in _COMPLAINT.findall(log)[:_COMPLAINTS_SHOWN]]
+            cause = "no results were written" if isinstance(error, FileNotFoundError) else error
+            message = "; ".join([f"{program.command} failed: {cause}", *said])
+            raise ToolError(printable(message)) from None
+
+
+def run_all(
+    jobs: Sequence[Job],
+    write: Callable[[Job], tuple[Deck, Key]],
+    digest: Callable[[Key, Waveforms], Outcome],
+    simulator: str = "ngspice",
+    timeout: float = 300.0,
+) -> list[Outcome]:
+    """Write, run and digest a deck for each job, one to a core. A failure stops them all."""
+    abandon = threading.Event()
+
+    def work(job: Job) -> Outcome:
+        deck, key = write(job)
+        return digest(key, run(deck, simulator, timeout, abandon))
+
+    pool = ThreadPoolExecutor(CORES)
+    try:
+        futures = [pool.submit(work, job) for job in jobs]
+        for finished in wait(futures, return_when=FIRST_EXCEPTION).done:
+            finished.result()
+        return [future.result() for future in futures]
+    finally:
+        abandon.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def _program(simulator: str) -> _Program:
+    if simulator not in _PROGRAMS:
+        raise InputError(f"unknown simulator {simulator!r}; choose from {', '.join(_PROGRAMS)}")
+    return _PROGRAMS[simulator]
+
+
+@contextmanager
+def _started(command: list[str], folder: Path) -> Iterator[subprocess.Popen[bytes]]:
+    """A process which, with whatever it starts, outlives neither the block nor this program."""
+    environment = {**os.environ, "OMP_NUM_THREADS": "1"}
+    environment.pop("SPICE_ASCIIRAWFILE", None)
+    with ExitStack() as stack:
+        log = stack.enter_context((folder / "log").open("wb"))
+        process = subprocess.Popen(
+            command,
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+        stack.enter_context(process)
+        stack.callback(process.kill)
+        if os.name == "posix":
+            stack.callback(_kill_group, process.pid)
+            guard = ["/bin/sh", "-c", _WATCHDOG, "watchdog", str(process.pid)]
+            watchdog = subprocess.Popen(guard, stdin=subprocess.PIPE, stdout=log, stderr=log)
+            stack.enter_context(watchdog)
+            stack.callback(watchdog.kill)
+        yield process
+
+
+def _kill_group(leader: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)
+
+
+def _wait(
+    process: subprocess.Popen[bytes], deadline: float, abandon: threading.Event
+) -> int | None:
+    while process.poll() is None and time.monotonic() < deadline:
+        if abandon.wait(_POLL_SECONDS):
+            break
+    return process.returncode
+
+
+def _read_raw(data: bytes, deck: Deck) -> Waveforms:
+    """Both simulators can exit with status 0 after dropping a column or stopping early."""
+    header, _, body = data.partition(b"Binary:\n")
+    variables = header.decode("utf-8", "replace").rpartition("\nVariables:")[2].lower()
+    places = {name: int(place) for place, name in re.findall(r"(?m)^\s+(\d+)\s+(\S+)", variables)}
+    if not places or not body or len(body) % (8 * len(places)):
+        raise ValueError("its results are empty or cut short")
+    table = np.frombuffer(body, np.float64).reshape(-1, len(places))
+    if missing := [column for column in deck.columns if column.lower() not in places]:
+        raise ValueError(f"its results lack {missing[0]}")
+    times, values = table[:, 0], table[:, [places[column.lower()] for column in deck.columns]]
+    if not times[-1] >= deck.stop * (1 - 1e-9):
+        raise ValueError(f"it stopped at {times[-1]:g} s of {deck.stop:g} s")
+    if not np.isfinite(values).all():
+        raise ValueError("its results are not finite")
+    return Waveforms(tuple(deck.columns), times.copy(), values)
