@@ -9,7 +9,7 @@ from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecu
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from logic2neuron.core.errors import InputError, ToolError
 
@@ -19,6 +19,13 @@ Progress = Callable[[str, int, int], None]  # what is counted, how many are done
 _IN_FLIGHT_PER_THREAD = 3
 _CONNECT_SECONDS = 3
 _WORKER_SECONDS = 10
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a job. `partial` is its usual result, for what was covered until then."""
+
+    def __init__(self, partial: Any) -> None:
+        self.partial = partial
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,35 @@
+"""What an engine is asked to decide, and with what means."""
+
+from dataclasses import dataclass
+
+from logic2neuron.core.arrays import Bits
+from logic2neuron.core.circuit import Circuit
+from logic2neuron.core.network import Network
+from logic2neuron.dynamics.jobs import Progress, Workers
+from logic2neuron.dynamics.rows import RowCount
+from logic2neuron.export.spice.options import DeckOptions
+from logic2neuron.verification.verdicts import Witness
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """From rest, `network` settles to `spec` wherever that is not free. Ports are in one order."""
+
+    spec: Circuit
+    network: Network
+    source: Circuit | Network  # what the network was compiled from
+    compared: bool  # whether `spec` comes from a second source
+    activation: str
+    gain: float | None
+    rows: RowCount
+    seed: int
+    seconds: float
+    deck: DeckOptions
+    workers: Workers
+    progress: Progress | None
+    chosen: bool  # whether the user named the engines, and so will wait for them
+
+
+def witness(spec: Circuit, row: Bits, output: int, expected: int, found: float) -> Witness:
+    inputs = dict(zip(spec.inputs, row.tolist(), strict=True))
+    return Witness(inputs, spec.outputs[output], int(expected), found)

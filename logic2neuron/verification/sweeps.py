@@ -1,0 +1,94 @@
+"""Running rows through an engine and comparing what it finds with the specification."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from logic2neuron.core.arrays import Bits, Flags, Floats
+from logic2neuron.core.circuit import Circuit
+from logic2neuron.core.errors import UndecidedError
+from logic2neuron.core.evaluation import evaluate
+from logic2neuron.dynamics.jobs import Interrupted, Workers
+from logic2neuron.dynamics.rows import BETWEEN, Rows, read_levels
+from logic2neuron.verification.claims import Claim, witness
+from logic2neuron.verification.verdicts import Result, Status, Witness
+
+Settle = Callable[[Bits], Floats]  # rows x inputs to the final levels, rows x outputs
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Unless asked otherwise, an engine runs every row of up to `inputs`, and else a `sample`."""
+
+    inputs: int
+    sample: int
+    chunk_size: int
+
+    def rows(self, claim: Claim) -> Rows:
+        width = len(claim.spec.inputs)
+        usual = 1 << width if width <= self.inputs else self.sample
+        count = usual if claim.rows is None else claim.rows
+        return Rows.of(width, count, self.chunk_size, claim.seed)
+
+
+class _Checked(NamedTuple):
+    rows: int
+    ignored: int
+    witness: Witness | None
+
+
+def sweep(engine: str, claim: Claim, settle: Settle, reach: Reach, workers: Workers) -> Result:
+    """Stop at the first wrong row. Chunks are read in order, so that row never varies."""
+    rows, done, ignored = reach.rows(claim), 0, 0
+    report = partial(claim.progress or (lambda *_: None), f"{engine}, rows")
+
+    def result(status: Status, detail: str, wrong: Witness | None = None) -> Result:
+        return Result(engine, status, detail, wrong, done, ignored)
+
+    def cut_short(reason: object) -> Result:
+        covered = f"; {rows.describe(done)} showed no fault" if done else ""
+        return result(Status.UNDECIDED, f"{reason}{covered}")
+
+    try:
+        report(0, rows.count)
+        with workers.map(partial(_check, claim.spec, settle, rows), rows.chunks) as chunks:
+            for checked in chunks:
+                done, ignored = done + checked.rows, ignored + checked.ignored
+                if checked.witness:
+                    return result(Status.REFUTED, str(checked.witness), checked.witness)
+                report(done, rows.count)
+    except UndecidedError as error:
+        return cut_short(error)
+    except KeyboardInterrupt:
+        raise Interrupted(cut_short("interrupted")) from None
+    finally:
+        report(rows.count, rows.count)
+    free = f", ignoring don't-cares on {ignored:,}" if ignored else ""
+    if rows.is_complete:
+        return result(Status.VERIFIED, f"right on {rows.describe()}{free}")
+    return result(Status.UNDECIDED, f"no fault in {rows.describe()}{free}; a sample is no proof")
+
+
+def wanted(spec: Circuit, rows: Bits) -> tuple[Bits, Flags]:
+    """The value of each output on each row, and whether it is free there."""
+    if not spec.dont_cares.any():
+        return evaluate(spec, rows), np.zeros((len(rows), 1), np.bool_)
+    values, free = np.hsplit(evaluate(spec, rows, [*spec.output_literals, *spec.dont_cares]), 2)
+    return values, free == 1
+
+
+def _check(spec: Circuit, settle: Settle, rows: Rows, number: int) -> _Checked:
+    table = rows.chunk(number)
+    levels = settle(table)
+    expected, free = wanted(spec, table)
+    found = read_levels(levels)
+    wrong = (found != expected) & ~free
+    if not wrong.any():
+        return _Checked(len(table), int(free.any(axis=1).sum()), None)
+    row, output = divmod(int(wrong.argmax()), len(spec.outputs))
+    level = float(levels[row, output]) if found[row, output] == BETWEEN else int(found[row, output])
+    fault = witness(spec, table[row], output, expected[row, output], level)
+    return _Checked(row + 1, int(free[: row + 1].any(axis=1).sum()), fault)

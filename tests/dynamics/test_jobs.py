@@ -1,0 +1,86 @@
+import socket
+import sys
+import time
+from collections import deque
+
+import distributed
+import pytest
+
+from logic2neuron import tolerance, verify
+from logic2neuron.core.errors import ToolError
+from logic2neuron.dynamics import jobs
+from logic2neuron.dynamics.jobs import Workers
+from tests.verification.networks import adder
+
+
+@pytest.mark.parametrize("threads", [None, 1, 3])
+def test_results_come_in_order(threads):
+    with Workers(threads=threads).map(lambda n: time.sleep(n % 3 / 1000) or n, 40) as results:
+        assert list(results) == list(range(40))
+
+
+def test_few_chunks_are_in_flight_however_many_there_are():
+    started = deque()
+    with Workers(threads=2).map(started.append, 10**12) as results:
+        for _ in range(5):
+            next(results)
+    assert 5 <= len(started) <= 5 + 2 * 3
+
+
+def test_an_error_in_a_chunk_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError), Workers().map(lambda n: 1 / (n - 7), 99) as results:
+        list(results)
+
+
+def local_cluster(workers):
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    return distributed.LocalCluster(workers, threads_per_worker=1, **options)
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_local_result():
+    names = " ".join(f"x{i}" for i in range(22))
+    job = {
+        "source": f"inputs {names}; x0 & x1 & x2 & x9",
+        "against": f"inputs {names}; x0 & x1 & x2 & x9 & ~x20",
+        "engines": "exact",
+        "rows": "all",
+    }
+    with local_cluster(2) as cluster:
+        victim, killed_at = cluster.workers[0], []
+        process = victim.process.process
+
+        def kill_midway(label, done, total):
+            if total // 4 <= done < total and not killed_at:
+                killed_at.append(done)
+                cluster.sync(process.kill)
+
+        verdict = verify(**job, scheduler=cluster.scheduler_address, progress=kill_midway)
+        study = {"samples": 300, "spreads": [0.2, 0.3]}
+        yields = tolerance(adder(), **study, scheduler=cluster.scheduler_address).yields
+    (remote,), (local,) = verdict.results, verify(**job).results
+    assert killed_at[0] < remote.rows
+    assert process.exitcode == -9
+    assert local.witness is not None
+    assert (remote.witness, remote.rows) == (local.witness, local.rows)
+    assert yields == tolerance(adder(), **study).yields
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(cli):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        result = cli("verify", "a & b", "--scheduler", address)
+    assert result.exit_code == 2
+    assert f"cannot reach a Dask scheduler at '{address}'" in result.stderr
+
+
+def test_a_scheduler_without_workers_is_a_clear_error(monkeypatch):
+    monkeypatch.setattr(jobs, "_WORKER_SECONDS", 0.2)
+    with local_cluster(0) as cluster, pytest.raises(ToolError, match="no workers"):
+        verify("a & b", engines="exact", scheduler=cluster.scheduler_address)
+
+
+def test_a_missing_dask_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(ToolError, match=r"logic2neuron\[dask\]"):
+        verify("a & b", engines="exact", scheduler="127.0.0.1:1")
