@@ -1,0 +1,144 @@
+"""Diagrams through Graphviz: every neuron of a small network, and bands of levels for a large one."""
+
+from collections import Counter
+
+import graphviz
+import numpy as np
+
+from logic2neuron.core.arrays import Flags, Ints
+from logic2neuron.core.errors import ToolError, printable
+from logic2neuron.core.network import Network
+
+_MOST_NEURONS, _MOST_SYNAPSES, _MOST_PORTS = 80, 240, 80
+_MOST_BANDS = 6
+_LONGEST_NAME = 24
+_FONT = "Helvetica,Arial,sans-serif"
+_INK, _FAINT, _INHIBITION = "#334155", "#64748b", "#c2410c"
+_INPUT = {"shape": "box", "style": "rounded,filled", "fillcolor": "#f1f5f9", "color": _FAINT}
+_OUTPUT = {"shape": "box", "style": "rounded,filled", "fillcolor": "#dcfce7", "color": "#15803d"}
+_NEURON = {"style": "filled", "fillcolor": "#dbeafe", "color": "#1d4ed8"}
+_INHIBITORY = {"color": _INHIBITION, "fontcolor": _INHIBITION, "arrowhead": "dot"}
+
+
+def render(network: Network, format: str = "svg") -> bytes:
+    """The diagram as dot, svg, png or pdf. All but the first need the `dot` program."""
+    graph = diagram(network)
+    if format == "dot":
+        return str(graph.source).encode()
+    if format == "png":
+        graph.attr(dpi="144")
+    try:
+        return bytes(graph.pipe(format=format, quiet=True))
+    except graphviz.ExecutableNotFound:
+        raise ToolError(
+            "drawing needs Graphviz; install it with `apt install graphviz` or "
+            "`brew install graphviz`, or export a .dot file"
+        ) from None
+    except graphviz.CalledProcessError as error:
+        said = printable(error.stderr.decode("utf-8", "replace"))[:200]
+        raise ToolError(f"Graphviz failed: {said}") from None
+
+
+def diagram(network: Network) -> graphviz.Digraph:
+    graph = graphviz.Digraph(
+        "network",
+        graph_attr={"rankdir": "LR", "pad": "0.2", "nodesep": "0.3", "ranksep": "0.45"},
+        node_attr={"fontname": _FONT, "fontsize": "12", "height": "0.36", "width": "0.5"},
+        edge_attr={"fontname": _FONT, "fontsize": "11", "arrowsize": "0.7"},
+    )
+    graph.attr("edge", color=_INK, fontcolor=_INK)
+    small = (
+        len(network.names) <= _MOST_NEURONS
+        and len(network.sources) <= _MOST_SYNAPSES
+        and len(network.inputs) + len(network.outputs) <= _MOST_PORTS
+    )
+    caption = _draw_neurons(graph, network) if small else _draw_bands(graph, network)
+    graph.attr(label=rf"\n{caption}", fontname=_FONT, fontsize="10", fontcolor=_FAINT)
+    return graph
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
+def _draw_neurons(graph: graphviz.Digraph, network: Network) -> str:
+    with graph.subgraph(graph_attr={"rank": "source"}) as side:
+        for signal, name in enumerate(network.inputs):
+            side.node(f"s{signal}", _label(name), **_INPUT)
+    with graph.subgraph(graph_attr={"rank": "sink"}) as side:
+        for place, name in enumerate(network.outputs):
+            side.node(f"o{place}", _label(name), **_OUTPUT)
+    for signal, neuron in enumerate(network.neurons, len(network.inputs)):
+        bound = f"> {neuron.threshold - 1:g}" if network.literal else f"≥ {neuron.threshold:g}"
+        rule = f"{'Π' if neuron.product else 'Σ'} {bound}".replace("-", "−")
+        pace = [] if neuron.tau == 1 else [f"τ × {neuron.tau:g}"]
+        graph.node(f"s{signal}", _label(neuron.name, rule, *pace), margin="0.06,0.05", **_NEURON)
+        for source, weight in zip(neuron.sources, neuron.weights, strict=True):
+            label = None if weight == 1 else f"{weight:g}".replace("-", "−")
+            style = _INHIBITORY if weight < 0 else {}
+            width = "1.8" if abs(weight) > 1 else "1"
+            graph.edge(f"s{source}", f"s{signal}", label, penwidth=width, **style)
+    for place, signal in enumerate(network.output_signals.tolist()):
+        graph.edge(f"s{signal}", f"o{place}", color=_OUTPUT["color"])
+    inhibition = " A dot marks inhibition." * bool((network.weights < 0).any())
+    return f"Unmarked weights are 1.{inhibition}"
+
+
+def _draw_bands(graph: graphviz.Digraph, network: Network) -> str:
+    bands, width = _bands(network), len(network.inputs)
+    graph.node("s0", _label(counted(width, "input"), _span(network.inputs)), **_INPUT)
+    with graph.subgraph(graph_attr={"rank": "sink"}) as side:
+        label = _label(counted(len(network.outputs), "output"), _span(network.outputs))
+        side.node("o", label, **_OUTPUT)
+    for band in np.unique(bands[width:]).tolist():
+        graph.node(f"s{band}", _band_label(network, bands[width:] == band), shape="box", **_NEURON)
+    ends = bands[network.sources].tolist(), bands[width + network.targets].tolist()
+    synapses = Counter(zip(*ends, strict=True))
+    for (source, target), count in sorted(synapses.items()):
+        if source != target:
+            thickness = f"{0.8 + 3 * count / max(synapses.values()):.1f}"
+            pull = "10" if target == source + 1 else "1"
+            graph.edge(f"s{source}", f"s{target}", f"{count:,}", penwidth=thickness, weight=pull)
+    for band, count in sorted(Counter(bands[network.output_signals].tolist()).items()):
+        graph.edge(
+            f"s{band}", "o", f"{count:,}", color=_OUTPUT["color"], fontcolor=_OUTPUT["color"]
+        )
+    size = f"{counted(len(network.names), 'neuron')} and {counted(len(network.sources), 'synapse')}"
+    return f"A summary of {size}. Each arrow counts the connections between two groups."
+
+
+def _bands(network: Network) -> Ints:
+    """For each signal its group: 0 for an input, and then runs of levels."""
+    if not network.is_feed_forward:
+        return (np.arange(len(network.signals)) >= len(network.inputs)).astype(np.int64)
+    return -(-network.levels * min(_MOST_BANDS, network.depth) // max(network.depth, 1))
+
+
+def _band_label(network: Network, members: Flags) -> str:
+    where = "with feedback"
+    if network.is_feed_forward:
+        levels = network.levels[len(network.inputs) :][members]
+        low, high = levels.min(), levels.max()
+        where = f"level {low:,}" if low == high else f"levels {low:,}–{high:,}"
+    weights, thresholds = network.weights[members[network.targets]], network.thresholds[members]
+    return _label(
+        where,
+        counted(int(members.sum()), "neuron"),
+        counted(len(weights), "synapse"),
+        f"{int((weights < 0).sum()):,} inhibitory",
+        f"thresholds {thresholds.min():g} to {thresholds.max():g}".replace("-", "−"),
+    )
+
+
+def _span(names: tuple[str, ...]) -> str:
+    return ", ".join(names) if len(names) < 3 else f"{names[0][:10]} … {names[-1][:10]}"
+
+
+def _label(*lines: str) -> str:
+    """Graphviz would otherwise read backslashes, entities and <...> in a name as markup."""
+    cut = (
+        line if len(line) <= _LONGEST_NAME else line[: _LONGEST_NAME - 1] + "…" for line in lines
+    )
+    escaped = (printable(line).replace("\\", "\\\\").replace("&", "&amp;") for line in cut)
+    label: str = graphviz.nohtml(r"\n".join(escaped))
+    return label
