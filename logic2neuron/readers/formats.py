@@ -1,0 +1,145 @@
+"""The table of formats, and the three ways into it."""
+
+import gc
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from logic2neuron.core.circuit import Circuit
+from logic2neuron.core.errors import InputError, Place
+from logic2neuron.core.files import PathLike
+from logic2neuron.core.network import Network
+from logic2neuron.readers.text import (
+    PACKED_SUFFIXES,
+    Document,
+    decode,
+    quoted,
+    read_bytes,
+    read_stream,
+)
+
+
+class Format(NamedTuple):
+    """`module.parse` takes a Document, or bytes and a file name, and then the `options`."""
+
+    module: str
+    suffixes: tuple[str, ...]
+    options: tuple[str, ...] = ()
+    binary: bool = False
+
+
+FORMATS = {
+    "logic": Format("formula", ("logic",), options=("textbook",)),
+    "network": Format("network_file", ("json",)),
+    "cnf": Format("dimacs", ("cnf", "dimacs")),
+    "bench": Format("bench", ("bench",)),
+    "blif": Format("blif", ("blif",)),
+    "aiger": Format("aiger", ("aig", "aag"), binary=True),
+    "pla": Format("pla", ("pla",)),
+    "eqn": Format("eqn", ("eqn",)),
+    "verilog": Format("verilog", ("v",)),
+    "csv": Format("truth_table", ("csv", "tsv"), options=("outputs",)),
+}
+_BY_SUFFIX = {suffix: entry for entry in FORMATS.values() for suffix in entry.suffixes}
+_CHOICES = ", ".join(FORMATS)
+# No formula looks like this, so it is a file's name even when there is no such file.
+_PATH = re.compile(r"(~?[\w.-]*/)+[\w.-]+|[\w-]+\.[a-z]{2,}")
+
+
+def parse(
+    text: str | bytes,
+    *,
+    format: str = "logic",
+    textbook: bool = False,
+    outputs: Sequence[str] | None = None,
+) -> Circuit | Network:
+    """Read a formula, or the contents of a file in another `format`."""
+    data = text.encode(errors="replace") if isinstance(text, str) else text
+    file = "formula" if format == "logic" else f"<{format}>"
+    return _read(data, file, _named(format), textbook, outputs)
+
+
+def load(
+    path: PathLike,
+    *,
+    format: str | None = None,
+    textbook: bool = False,
+    outputs: Sequence[str] | None = None,
+) -> Circuit | Network:
+    """Read a file, which may be compressed. Its suffix gives the format, unless `format` does."""
+    stem, suffix = _split(path)
+    entry = _named(format) if format else _BY_SUFFIX.get(suffix)
+    data = read_bytes(path)
+    if entry is None:
+        message = f"the suffix names no format; give one with --from: {_CHOICES}"
+        raise InputError(message, Place(str(path)))
+    logic = _read(data, str(path), entry, textbook, outputs)
+    if isinstance(logic, Circuit) and logic.name == "circuit" and stem.isprintable():
+        return replace(logic, name=stem)
+    return logic
+
+
+def read_source(
+    argument: str,
+    *,
+    format: str | None = None,
+    textbook: bool = False,
+    outputs: Sequence[str] | None = None,
+) -> Circuit | Network:
+    """Read what a command was given: a file, a formula, or - for standard input."""
+    if argument == "-":
+        if format is None:
+            raise InputError(f"standard input needs its format; give one with --from: {_CHOICES}")
+        entry = _named(format)
+        return _read(read_stream(sys.stdin.buffer, "<stdin>"), "<stdin>", entry, textbook, outputs)
+    exists = os.path.exists(argument) and not os.path.isdir(argument)
+    looks_like_file = _split(argument)[1] in _BY_SUFFIX or _PATH.fullmatch(argument)
+    if exists or (looks_like_file and not re.search(r"[\n\0]|\s#", argument)):
+        return load(argument, format=format, textbook=textbook, outputs=outputs)
+    return parse(argument, format=format or "logic", textbook=textbook, outputs=outputs)
+
+
+def _split(path: PathLike) -> tuple[str, str]:
+    name = Path(path)
+    if name.suffix.lower() in PACKED_SUFFIXES:
+        name = Path(name.stem)
+    return name.stem, name.suffix[1:].lower()
+
+
+def _named(format: str) -> Format:
+    key = format.lower().removeprefix(".")
+    if entry := FORMATS.get(key) or _BY_SUFFIX.get(key):
+        return entry
+    raise InputError(f"unknown format {quoted(format)}; choose from {_CHOICES}")
+
+
+def _read(
+    data: bytes, file: str, entry: Format, textbook: bool, outputs: Sequence[str] | None
+) -> Circuit | Network:
+    reader = import_module(f"logic2neuron.readers.{entry.module}")
+    given = {"textbook": textbook, "outputs": outputs}
+    source = (data, file) if entry.binary else (Document(decode(data, file), file),)
+    with _collector_paused():
+        logic: Circuit | Network = reader.parse(*source, **{o: given[o] for o in entry.options})
+    if "\ufffd" in "".join(ports := logic.inputs + logic.outputs):
+        name = next(port for port in ports if "\ufffd" in port)
+        raise InputError(f"the name {quoted(name)} is not UTF-8; save it as UTF-8", Place(file))
+    return logic
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles, so searching them only takes time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

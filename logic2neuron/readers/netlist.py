@@ -1,0 +1,105 @@
+"""Named nets in any order, checked and resolved into a Circuit."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from itertools import chain, islice
+
+from logic2neuron.core.builder import CircuitBuilder
+from logic2neuron.core.circuit import Circuit, Latch
+from logic2neuron.core.errors import InputError, printable
+from logic2neuron.readers.operations import Expression, Operation, flatten, wire
+from logic2neuron.readers.ordering import Loop, Missing, in_order
+from logic2neuron.readers.text import Document, quoted
+
+_MOST_NAMES_COMPARED = 20_000
+_MOST_MEMBERS_SHOWN = 20
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The tail of a message that offers the nearest known name, if one is near."""
+    folded = {other[:80].casefold(): other for other in islice(known, _MOST_NAMES_COMPARED)}
+    nearest = get_close_matches(name[:80].casefold(), folded, n=1)
+    return f"; did you mean {quoted(folded[nearest[0]])}?" if nearest else ""
+
+
+class Netlist:
+    """Each declaration carries its offset in the document, for errors."""
+
+    def __init__(self, document: Document, name: str = "circuit") -> None:
+        self.document = document
+        self.name = name
+        self.inputs: list[str] = []
+        self.outputs: dict[str, tuple[str, int]] = {}  # port: its net and offset
+        self.latches: dict[Latch, str] = {}  # each with the net of its next value
+        self.dont_cares: dict[str, str] = {}  # port: the net that is true where it is free
+        self.operations: dict[str, Operation] = {}
+        self.reads: dict[str, Sequence[str]] = {}
+        self.offsets: dict[str, int] = {}  # of whatever drives each net
+
+    def add_input(self, net: str, offset: int) -> None:
+        self._claim(net, offset)
+        self.inputs.append(net)
+
+    def add_output(self, port: str, offset: int, net: str | None = None) -> None:
+        if port in self.outputs:
+            raise self._error(f"the output {quoted(port)} is listed twice", port, offset)
+        self.outputs[port] = net or port, offset
+
+    def add_latch(self, net: str, next_net: str, initial: int | None, offset: int) -> None:
+        self._claim(net, offset)
+        self.latches[Latch(net, initial)] = next_net
+
+    def drive(self, net: str, operation: Operation, operands: Sequence[str], offset: int) -> None:
+        self._claim(net, offset)
+        self.operations[net] = operation
+        self.reads[net] = operands
+
+    def assign(self, net: str, expression: Expression, offset: int) -> None:
+        self.drive(net, *flatten(expression), offset)
+
+    def resolve(self, reading: Iterable[str] = ()) -> Circuit:
+        given = self.inputs + [latch.name for latch in self.latches]
+        ports = self.outputs | {
+            latch.next: (net, self.offsets[latch.name]) for latch, net in self.latches.items()
+        }
+        builder = CircuitBuilder(given)
+        literals = dict(zip(given, builder.input_literals, strict=True))
+        operations, reads, literal_of = self.operations, self.reads, literals.__getitem__
+        for net in self._order(given, list(ports.values())):
+            literals[net] = operations[net](builder, list(map(literal_of, reads[net])))
+        return builder.finish(
+            {port: literals[net] for port, (net, _) in ports.items()},
+            dont_cares={port: literals[net] for port, net in self.dont_cares.items()},
+            latches=self.latches,
+            name=self.name,
+            reading=reading,
+        )
+
+    def _order(self, given: list[str], ports: list[tuple[str, int]]) -> list[str]:
+        # Synthesis tools leave second names for nets that they removed; unread, they are no fault.
+        gates = (net for net, operation in self.operations.items() if operation is not wire)
+        roots = chain(gates, (net for net, _ in ports), self.dont_cares.values())
+        try:
+            return in_order(roots, self.reads, given)
+        except Missing as missing:
+            *readers, net = missing.path
+            offset = self.offsets[readers[-1]] if readers else dict(ports)[net]
+            others = (name for name in self.offsets if name not in readers)
+            advice = suggestion(net, others) or "; define it, or list it as an input"
+            raise self._error(f"{quoted(net)} is never defined{advice}", net, offset) from None
+        except Loop as loop:
+            first, shown = loop.members[0], loop.members[:_MOST_MEMBERS_SHOWN]
+            if len(shown) < len(loop.members):
+                shown.append(f"({len(loop.members) - len(shown):,} more)")
+            message = f"{quoted(first)} depends on itself: {' -> '.join([*shown, first])}"
+            raise self._error(printable(message), first, self.offsets[first]) from None
+
+    def _claim(self, net: str, offset: int) -> None:
+        if net in self.offsets:
+            first, second = sorted((self.offsets[net], offset))
+            earlier = f"first on line {self.document.line(first)}"
+            raise self._error(f"{quoted(net)} is defined twice, {earlier}", net, second)
+        self.offsets[net] = offset
+
+    def _error(self, message: str, net: str, offset: int) -> InputError:
+        return self.document.error(message, self.document.find(net, offset))

@@ -1,0 +1,111 @@
+"""To and from sympy's Boolean expressions."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sympy
+from sympy.logic import boolalg
+
+from logic2neuron.core.builder import CircuitBuilder
+from logic2neuron.core.circuit import Circuit, Kind
+from logic2neuron.core.errors import InputError
+from logic2neuron.core.network import Network
+from logic2neuron.readers.expansion import without_thresholds
+from logic2neuron.readers.names import natural_order
+from logic2neuron.readers.operations import GATES, Operation
+
+# sympy hashes, sorts and prints by recursion, so it cannot hold expressions much deeper.
+_MOST_LEVELS = 100
+# It also walks a shared part once for each use.
+_MOST_TERMS = 1_000_000
+
+
+def _all_equal(builder: CircuitBuilder, operands: list[int]) -> int:
+    return builder.any_of([builder.all_of(operands), builder.any_of(operands) ^ 1])
+
+
+_OPERATIONS: dict[Any, Operation] = {
+    boolalg.BooleanTrue: GATES["true"],
+    boolalg.BooleanFalse: GATES["false"],
+    boolalg.Not: GATES["not"],
+    boolalg.And: GATES["and"],
+    boolalg.Or: GATES["or"],
+    boolalg.Xor: GATES["xor"],
+    boolalg.Nand: GATES["nand"],
+    boolalg.Nor: GATES["nor"],
+    boolalg.Xnor: GATES["xnor"],
+    boolalg.ITE: GATES["ite"],
+    boolalg.Implies: GATES["implies"],
+    boolalg.Equivalent: _all_equal,
+}
+
+
+def from_sympy(expressions: Any) -> Circuit:
+    """The circuit of one expression, named out, or of a mapping from names to expressions."""
+    named = expressions if isinstance(expressions, Mapping) else {"out": expressions}
+    roots = {
+        str(name): (sympy.true if value else sympy.false) if isinstance(value, bool) else value
+        for name, value in named.items()
+    }
+    parts = _operands_first(list(roots.values()))
+    symbols = {part for part in parts if isinstance(part, sympy.Symbol)}
+    names = natural_order({symbol.name for symbol in symbols})
+    if len(names) < len(symbols):
+        raise InputError("two different symbols have the same name; rename one")
+    builder = CircuitBuilder(names)
+    inputs = dict(zip(names, builder.input_literals, strict=True))
+    literals: dict[int, int] = {}
+    for part in parts:
+        if isinstance(part, sympy.Symbol):
+            literals[id(part)] = inputs[part.name]
+        else:
+            operands = [literals[id(operand)] for operand in part.args]
+            literals[id(part)] = _OPERATIONS[type(part)](builder, operands)
+    return builder.finish({name: literals[id(root)] for name, root in roots.items()})
+
+
+def _operands_first(roots: Sequence[Any]) -> list[Any]:
+    """Every part once. They are told apart by identity, since hashing them would recurse."""
+    parts: dict[int, Any] = {}
+    pending = [(root, False) for root in roots]
+    while pending:
+        part, opened = pending.pop()
+        if opened or isinstance(part, sympy.Symbol):
+            parts[id(part)] = part
+        elif type(part) not in _OPERATIONS:
+            raise InputError(
+                f"{type(part).__name__} is not Boolean logic; "
+                "use symbols with And, Or, Not, Xor, Implies, Equivalent and ITE"
+            )
+        elif id(part) not in parts:
+            pending.append((part, True))
+            pending += ((operand, False) for operand in part.args)
+    return list(parts.values())
+
+
+def to_sympy(logic: Circuit | Network) -> dict[str, Any]:
+    """Each output as a Boolean expression over symbols named after the inputs."""
+    circuit = logic.to_circuit() if isinstance(logic, Network) else logic
+    plain = without_thresholds(circuit)
+    _check_size(plain)
+    values = [sympy.false, *map(sympy.Symbol, plain.inputs)]
+
+    def value(literal: int) -> Any:
+        return sympy.Not(values[literal >> 1]) if literal & 1 else values[literal >> 1]
+
+    functions = {Kind.AND: sympy.And, Kind.OR: sympy.Or, Kind.XOR: sympy.Xor}
+    for gate in plain.gates():
+        values.append(functions[gate.kind](*map(value, gate.literals)))
+    return dict(zip(plain.outputs, map(value, plain.output_literals.tolist()), strict=True))
+
+
+def _check_size(circuit: Circuit) -> None:
+    levels, terms = [0] * circuit.first_gate, [1] * circuit.first_gate
+    for gate in circuit.gates():
+        levels.append(1 + max((levels[literal >> 1] for literal in gate.literals), default=0))
+        terms.append(1 + sum(terms[literal >> 1] for literal in gate.literals))
+        if levels[-1] > _MOST_LEVELS or terms[-1] > _MOST_TERMS:
+            raise InputError(
+                f"sympy cannot hold logic of over {_MOST_LEVELS} levels or {_MOST_TERMS:,} terms; "
+                "export it as BLIF or Verilog"
+            )
