@@ -10,6 +10,7 @@ from logic2neuron.core.errors import ToolError, printable
 from logic2neuron.core.network import Network
 
 _MOST_NEURONS, _MOST_SYNAPSES, _MOST_PORTS = 80, 240, 80
+_MOST_ORDERED_INPUTS = 4  # with more, keeping their order costs too many crossings
 _MOST_BANDS = 6
 _LONGEST_NAME = 24
 _FONT = "Helvetica,Arial,sans-serif"
@@ -42,7 +43,7 @@ def render(network: Network, format: str = "svg") -> bytes:
 def diagram(network: Network) -> graphviz.Digraph:
     graph = graphviz.Digraph(
         "network",
-        graph_attr={"rankdir": "LR", "pad": "0.2", "nodesep": "0.3", "ranksep": "0.45"},
+        graph_attr={"rankdir": "LR", "pad": "0.2", "nodesep": "0.3", "ranksep": "0.3"},
         node_attr={"fontname": _FONT, "fontsize": "12", "height": "0.36", "width": "0.5"},
         edge_attr={"fontname": _FONT, "fontsize": "11", "arrowsize": "0.7"},
     )
@@ -62,9 +63,12 @@ def counted(count: int, thing: str) -> str:
 
 
 def _draw_neurons(graph: graphviz.Digraph, network: Network) -> str:
+    graph.attr(ranksep="0.8" if network.is_feed_forward and network.depth < 4 else "0.45")
     with graph.subgraph(graph_attr={"rank": "source"}) as side:
         for signal, name in enumerate(network.inputs):
             side.node(f"s{signal}", _label(name), **_INPUT)
+            if signal and len(network.inputs) <= _MOST_ORDERED_INPUTS:
+                side.edge(f"s{signal - 1}", f"s{signal}", style="invis")
     with graph.subgraph(graph_attr={"rank": "sink"}) as side:
         for place, name in enumerate(network.outputs):
             side.node(f"o{place}", _label(name), **_OUTPUT)

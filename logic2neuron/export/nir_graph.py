@@ -127,7 +127,7 @@ class _Graph:
         if len(relays):
             metadata["relays"] = json.dumps([network.signals[signal] for signal in relays])
         if network.initial[neurons].any():
-            metadata["initial"] = network.initial[neurons]
+            metadata["initial"] = np.append(network.initial[neurons], np.zeros(len(relays)))
         if self._clocked:
             return nir.Delay(self._tau * ones, metadata=metadata)
         return nir.LI(self._tau * network.taus[neurons], ones, 0 * ones, metadata=metadata)

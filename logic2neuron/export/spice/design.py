@@ -23,7 +23,6 @@ _DEVICES = {
     "G": "linear sources",
     "X": "comparators",
 }
-_TIMING_ALLOWANCE = 1.1  # a simulator sees each switch up to a step late
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +60,9 @@ class Design:
     def hold(self) -> float:
         """Whole tau after which the outputs have settled, whatever came before."""
         level = cmos if self.options.is_cmos else behavioral
-        return max(1, ceil(_TIMING_ALLOWANCE * level.settling_time(self.network, self.options)))
+        # A simulator takes steps of up to `pace`, and can see each switch half a step late.
+        lateness = (self.network.depth + 1) * self.pace / 2
+        return ceil(level.settling_time(self.network, self.options) + lateness)
 
     @property
     def pace(self) -> float:

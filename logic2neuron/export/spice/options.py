@@ -16,7 +16,7 @@ CMOS_CONDUCTANCE_LIMIT = 15
 CMOS_WEIGHT_LIMIT = (CMOS_CONDUCTANCE_LIMIT + 1) // 2  # keeps D within that for any threshold
 
 _DEFAULT_SWING = {"behavioral": 1.0, "cmos": 3.3}
-_LOWEST_CMOS_SUPPLY = 1.8
+_LOWEST_SUPPLY, _HIGHEST_SUPPLY = 1.8, 5.0  # outside this the built-in inverters lose their gain
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,8 @@ class DeckOptions:
                 "a transistor neuron's comparator sets its own gain; "
                 "use --level behavioral for a sigmoid"
             )
-        if self.swing < _LOWEST_CMOS_SUPPLY and not self.models:
+        if not (self.models or _LOWEST_SUPPLY <= self.swing <= _HIGHEST_SUPPLY):
             raise InputError(
-                f"the built-in transistors need a vdd of {_LOWEST_CMOS_SUPPLY} V or more; "
+                f"the built-in transistors need a vdd of {_LOWEST_SUPPLY:g} to {_HIGHEST_SUPPLY:g} V; "
                 "give your own with --models"
             )

@@ -152,7 +152,7 @@ def _settle(design: Design, jobs: Sequence[tuple[Values | None, Bits]], hold: fl
 
     parts = run_all(jobs, write, _read, simulator, design.options.timeout)
     empty = np.empty((0, len(design.network.outputs)))
-    return np.vstack([empty, *parts]) / design.options.swing
+    return np.vstack([empty, *(part / design.options.swing for part in parts)])
 
 
 def _read(test: bench.Bench, found: Waveforms) -> Floats:

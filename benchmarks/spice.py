@@ -1,0 +1,127 @@
+"""Verifying c6288 in ngspice, beside a naive deck; and the time to write a large deck.
+
+python -m benchmarks.spice [--quick]
+"""
+
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.circuits import array_multiplier
+from benchmarks.common import best_time, corpus, print_header, print_row, print_target
+from logic2neuron import compile, load, save
+from logic2neuron.core.evaluation import evaluate
+from logic2neuron.export.spice import runs, text
+from logic2neuron.export.spice.simulator import CORES, Deck, run_all
+
+TAU = 1e-6
+BAND = 0.1
+
+
+def source_gates(path):
+    """The gates of a .bench file as they are written, before any folding: name, kind, operands."""
+    for line in path.read_text().splitlines():
+        name, equals, gate = line.partition("#")[0].replace(" ", "").partition("=")
+        if equals:
+            kind, _, operands = gate.rstrip(")").partition("(")
+            yield name, kind.upper(), operands.split(",")
+
+
+def naive_deck(circuit, gates, rows):
+    """One tanh voltage source with a series R and C for each gate, at tau/10.
+
+    It is spared two costs that are no part of the method: it skips the operating point, and saves
+    only its outputs.
+    """
+    depth = dict.fromkeys(circuit.inputs, 0)
+    lines = []
+    for name, kind, operands in gates:
+        depth[name] = 1 + max(depth[operand] for operand in operands)
+        middle = len(operands) - 0.5 if kind in ("AND", "NAND") else 0.5
+        sign = {"AND": "+", "OR": "+", "BUFF": "+", "NAND": "-", "NOR": "-", "NOT": "-"}[kind]
+        drive = "+".join(f"V(g{operand})" for operand in operands)
+        lines += [
+            f"B{name} f{name} 0 V={{0.5{sign}0.5*tanh(10*({drive}-{middle}))}}",
+            f"R{name} f{name} g{name} 1",
+            f"C{name} g{name} 0 {TAU}",
+        ]
+    hold = (max(depth.values()) + 8) * TAU
+    starts, stop = hold * np.arange(len(rows)), hold * len(rows)
+    for name, levels in zip(circuit.inputs, rows.T * 1.0, strict=True):
+        lines.append(f"V{name} g{name} 0 {text.stepped(starts, levels, TAU / 100)}")
+    columns = [f"V(g{name})" for name in circuit.outputs]
+    lines += [text.transient("ngspice", TAU / 10, stop), text.saving("ngspice", columns)]
+    return Deck(text.deck("naive", lines), columns, stop), starts + hold - TAU / 10
+
+
+def naive_levels(circuit, gates, rows):
+    """On every core too, one deck to each."""
+
+    def read(times, found):
+        return np.column_stack([np.interp(times, found.times, v) for v in found.values.T])
+
+    parts = np.array_split(rows, min(CORES, len(rows)))
+    return np.vstack(run_all(parts, lambda part: naive_deck(circuit, gates, part), read))
+
+
+def seconds_per_row(label, neurons, settle, circuit, count):
+    rows = np.random.default_rng(count).integers(0, 2, (count, len(circuit.inputs)))
+    start = time.perf_counter()
+    levels = settle(rows)
+    seconds = time.perf_counter() - start
+    wrong = int((np.abs(levels - evaluate(circuit, rows)) > BAND).sum())
+    print_row(label, neurons, count, seconds, seconds / count, wrong)
+    return seconds / count, wrong
+
+
+def main(quick):
+    path = corpus() / "iscas85" / ("c17.bench" if quick else "c6288.bench")
+    circuit, gates = load(path), list(source_gates(path))
+    network = compile(circuit)
+    runs.settle_rows(compile("a & b"), [[1, 1]])
+    print_header(
+        f"{path.stem}, {CORES} cores", "Neurons", "Rows", "Seconds", "Per row", "Wrong bits"
+    )
+    naive, _ = seconds_per_row(
+        "naive deck",
+        len(gates),
+        lambda rows: naive_levels(circuit, gates, rows),
+        circuit,
+        2 * CORES,
+    )
+    ours = [
+        seconds_per_row(
+            "logic2neuron",
+            len(network.names),
+            lambda rows: runs.settle_rows(network, rows),
+            circuit,
+            CORES * count,
+        )
+        for count in (4, 16, 64)
+    ]
+    large = array_multiplier(8 if quick else 183)
+    print_header("Deck", "Neurons", "Seconds to write", "Megabytes")
+    writing = {}
+    with tempfile.TemporaryDirectory() as folder:
+        deck = Path(folder) / "large.cir"
+        for level in "behavioral", "cmos":
+            # A fresh copy has none of the network's cached properties.
+            writing[level] = best_time(
+                lambda level=level: save(replace(large), deck, level=level), 2
+            )
+            print_row(level, len(large.names), writing[level], deck.stat().st_size / 1e6)
+    print()
+    print_target("times faster per row than the naive deck", naive / ours[1][0], at_least=10)
+    print_target("wrong bits", sum(wrong for _, wrong in ours), at_most=0)
+    print_target(
+        "time per row at 16 times the rows, relative", ours[2][0] / ours[0][0], at_most=1.25
+    )
+    print_target("seconds to write the large deck", max(writing.values()), at_most=2)
+
+
+if __name__ == "__main__":
+    main("--quick" in sys.argv)
