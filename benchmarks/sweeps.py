@@ -56,16 +56,16 @@ def threads():
     from benchmarks.circuits import array_multiplier, random_cnf
     from logic2neuron import compile, tolerance, verify
 
-    multiplier = array_multiplier(3 if QUICK else 9)
-    cnf = compile(random_cnf(*((8, 20) if QUICK else (19, 80)), seed=1))
-    small = array_multiplier(2 if QUICK else 3)
+    multiplier = array_multiplier(3 if QUICK else 10)
+    cnf = compile(random_cnf(*((8, 20) if QUICK else (24, 100)), seed=1))
+    small = array_multiplier(2 if QUICK else 4)
     jobs = {
         "multiplier, step": lambda n: verify(multiplier, engines="exact", threads=n),
-        "CNF, step": lambda n: verify(cnf, engines="exact", threads=n),
+        "CNF, step": lambda n: verify(cnf, engines="exact", rows="all", threads=n),
         "CNF, sigmoid": lambda n: verify(
-            cnf, engines="exact", activation="sigmoid", rows=1 << 17, threads=n
+            cnf, engines="exact", activation="sigmoid", rows=1 << 19, threads=n
         ),
-        "Monte Carlo": lambda n: tolerance(small, samples=20 if QUICK else 500, threads=n),
+        "Monte Carlo": lambda n: tolerance(small, samples=20 if QUICK else 200, threads=n),
     }
     ratios = {}
     print_header("Job", "One thread, s", "Two threads, s", "Ratio")

@@ -27,7 +27,7 @@ _SPREAD_COUNT = 8
 
 @dataclass(frozen=True)
 class Yield:
-    """`passed` of `samples` devices were right on every row run; `low` to `high` is the interval."""
+    """`passed` of `samples` devices were right; the true share lies from `low` to `high`."""
 
     spread: float
     passed: int

@@ -34,7 +34,9 @@ def trajectory(
     """Every signal at the rising `times`, under one row of inputs or a stimulus."""
     samples = np.asarray(times, np.float64)
     if not isinstance(inputs, Stimulus):
-        inputs = Stimulus(np.zeros(1), as_rows([inputs], len(network.inputs)), samples[-1])
+        inputs = Stimulus(
+            np.zeros(1), as_rows(np.asarray(inputs)[None], len(network.inputs)), samples[-1]
+        )
     response = _response(network, activation, gain)
     values = np.empty((len(samples), len(network.signals)))
     state, width = network.initial, len(network.inputs)
@@ -53,7 +55,7 @@ def settle_row(
     network: Network, row: ArrayLike, activation: str = "step", gain: float | None = None
 ) -> Floats:
     """The level of each output once no neuron moves any more, starting from rest."""
-    inputs = as_rows([row], len(network.inputs))[0]
+    inputs = as_rows(np.asarray(row)[None], len(network.inputs))[0]
     response = _response(network, activation, gain)
     state, stride = network.initial, np.array([2 * network.taus.max(initial=0)])
     at_rest = _rest_distance(network)

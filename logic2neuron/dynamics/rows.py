@@ -14,7 +14,9 @@ RowCount = int | Literal["all"] | None
 LEVEL_BAND = 0.1  # how far from 0 or 1, as a share of the swing, an output still counts as that
 BETWEEN = 2
 _MOST_SWEPT_INPUTS = 48
-_SYNAPSE_VISITS = 1 << 23  # in one chunk: about a tenth of a second
+# A chunk's synapse visits, some tenths of a second of work, and its fewest rows.
+_EXACT_CHUNK, _NUMERIC_CHUNK = (1 << 28, 1 << 10), (1 << 22, 1 << 6)
+_MOST_CELLS = 1 << 22  # of inputs and outputs in a chunk
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,14 @@ class Rows:
         return f"all {self.count:,} rows" if self.width else "the only row"
 
 
-def chunk_size(network: Network) -> int:
-    """Rows enough to outweigh a chunk's overhead, and few enough to stop promptly."""
-    size = len(network.sources) + len(network.signals) + len(network.outputs)
-    return 1 << min(16, max(7, (_SYNAPSE_VISITS // max(size, 1)).bit_length() - 1))
+def chunk_size(network: Network, activation: str) -> int:
+    """Rows enough to outweigh the work in Python, and few enough to stop promptly."""
+    from logic2neuron.dynamics import exact
+
+    visits, fewest = _EXACT_CHUNK if exact.applies(network, activation) else _NUMERIC_CHUNK
+    by_time = max(fewest, visits // (len(network.sources) + len(network.signals) + 1))
+    by_memory = max(64, _MOST_CELLS // (len(network.inputs) + len(network.outputs) + 1))
+    return 1 << (min(by_time, by_memory).bit_length() - 1)
 
 
 def read_levels(levels: Floats) -> Bits:

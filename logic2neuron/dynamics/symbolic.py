@@ -13,6 +13,7 @@ from itertools import pairwise
 from math import gcd, lcm
 from typing import Any, NamedTuple
 
+import numpy as np
 import sympy
 from numpy.typing import ArrayLike
 
@@ -88,7 +89,7 @@ class Solver:
         """The solution of every signal."""
         network = self._network
         self._spend(_LOOKUP_COST * (len(network.sources) + len(network.names)))
-        bits = as_rows([row], len(network.inputs))[0].tolist()
+        bits = as_rows(np.asarray(row)[None], len(network.inputs))[0].tolist()
         solutions: list[Solution] = [(Piece(sympy.S.One, bit, sympy.S(bit)),) for bit in bits]
         for neuron in network.neurons:
             sources = tuple(solutions[source] for source in neuron.sources)

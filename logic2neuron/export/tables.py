@@ -98,7 +98,7 @@ def table(
         raise InputError(f"unknown table format {format!r}; choose from {', '.join(_LAYOUTS)}")
     network.require_feed_forward("a truth table")
     check_activation(network, activation, gain)
-    plan = plan_rows(len(network.inputs), rows, chunk_size(network), seed)
+    plan = plan_rows(len(network.inputs), rows, chunk_size(network, activation), seed)
     layout = _LAYOUTS[format](network.inputs, network.outputs)
     work = partial(_lines, portable(network), activation, gain, plan, layout.row)
     head, unsettled = layout.head, 0

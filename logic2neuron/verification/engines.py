@@ -17,7 +17,7 @@ from logic2neuron.verification.verdicts import Result
 
 _SMALL_INPUTS, _SMALL_NEURONS = 5, 12
 _SMALL_BUDGET = 1500
-_SAMPLED_CHUNKS, _LARGEST_SAMPLE = 32, 1 << 16
+_SAMPLED_CHUNKS, _LARGEST_SAMPLE = 4, 1 << 16
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def _proof(claim: Claim) -> Result:
 
 
 def _exact(claim: Claim) -> Result:
-    size = chunk_size(claim.network)
+    size = chunk_size(claim.network, claim.activation)
     reach = Reach(inputs=20, sample=min(_SAMPLED_CHUNKS * size, _LARGEST_SAMPLE), chunk_size=size)
     settle = partial(final_levels, portable(claim.network), claim.activation, claim.gain)
     return sweep("exact", claim, settle, reach, claim.workers)

@@ -18,6 +18,9 @@ from logic2neuron.verification.verdicts import Result, Status, Witness
 
 Settle = Callable[[Bits], Floats]  # rows x inputs to the final levels, rows x outputs
 
+# A scheduler hands out only so many tasks a second, so a long sweep puts several chunks in each.
+_LARGEST_GROUP, _FEWEST_TASKS = 64, 256
+
 
 @dataclass(frozen=True)
 class Reach:
@@ -43,6 +46,7 @@ class _Checked(NamedTuple):
 def sweep(engine: str, claim: Claim, settle: Settle, reach: Reach, workers: Workers) -> Result:
     """Stop at the first wrong row. Chunks are read in order, so that row never varies."""
     rows, done, ignored = reach.rows(claim), 0, 0
+    group = max(1, min(_LARGEST_GROUP, rows.chunks // _FEWEST_TASKS)) if workers.scheduler else 1
     report = partial(claim.progress or (lambda *_: None), f"{engine}, rows")
 
     def result(status: Status, detail: str, wrong: Witness | None = None) -> Result:
@@ -54,8 +58,9 @@ def sweep(engine: str, claim: Claim, settle: Settle, reach: Reach, workers: Work
 
     try:
         report(0, rows.count)
-        with workers.map(partial(_check, claim.spec, settle, rows), rows.chunks) as chunks:
-            for checked in chunks:
+        work = partial(_check_group, claim.spec, settle, rows, group)
+        with workers.map(work, -(-rows.chunks // group)) as groups:
+            for checked in groups:
                 done, ignored = done + checked.rows, ignored + checked.ignored
                 if checked.witness:
                     return result(Status.REFUTED, str(checked.witness), checked.witness)
@@ -78,6 +83,16 @@ def wanted(spec: Circuit, rows: Bits) -> tuple[Bits, Flags]:
         return evaluate(spec, rows), np.zeros((len(rows), 1), np.bool_)
     values, free = np.hsplit(evaluate(spec, rows, [*spec.output_literals, *spec.dont_cares]), 2)
     return values, free == 1
+
+
+def _check_group(spec: Circuit, settle: Settle, rows: Rows, size: int, group: int) -> _Checked:
+    total = _Checked(0, 0, None)
+    for number in range(group * size, min((group + 1) * size, rows.chunks)):
+        one = _check(spec, settle, rows, number)
+        total = _Checked(total.rows + one.rows, total.ignored + one.ignored, one.witness)
+        if total.witness:
+            break
+    return total
 
 
 def _check(spec: Circuit, settle: Settle, rows: Rows, number: int) -> _Checked:

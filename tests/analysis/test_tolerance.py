@@ -114,9 +114,9 @@ def test_results_depend_on_the_seed_alone():
 def test_tau_matters_only_against_a_deadline():
     settings = {"spreads": [0], "tau_spread": 0.5, "samples": 60}
     (free,) = tolerance(adder(), **settings).yields
-    (timed,) = tolerance(adder(), deadline=2.2, **settings).yields
+    (timed,) = tolerance(adder(), deadline=2, **settings).yields
     assert 0 < timed.passed < free.passed == 60
-    assert timed.slowest <= 2.2 < free.slowest
+    assert timed.slowest <= 2 < free.slowest
 
 
 def test_sampled_rows_include_the_weakest():

@@ -19,7 +19,8 @@ from tests.verification.networks import ADDER, nand_chain
         (("--format", "markdown"), "| a | out |\n|:-:|:-:|\n| 0 | 1 |\n| 1 | 0 |\n"),
         (
             ("--format", "latex"),
-            "\\begin{tabular}{c|c}\na & out \\\\\n\\hline\n0 & 1 \\\\\n1 & 0 \\\\\n\\end{tabular}\n",
+            "\\begin{tabular}{c|c}\na & out \\\\\n"
+            "\\hline\n0 & 1 \\\\\n1 & 0 \\\\\n\\end{tabular}\n",
         ),
     ],
 )

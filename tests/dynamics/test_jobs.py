@@ -33,15 +33,15 @@ def test_an_error_in_a_chunk_reaches_the_caller():
 
 
 def local_cluster(workers):
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
-    return distributed.LocalCluster(workers, threads_per_worker=1, **options)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    return distributed.LocalCluster(n_workers=workers, threads_per_worker=1, **options)
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_result():
-    names = " ".join(f"x{i}" for i in range(22))
+    names = " ".join(f"x{i}" for i in range(26))
     job = {
-        "source": f"inputs {names}; x0 & x1 & x2 & x9",
-        "against": f"inputs {names}; x0 & x1 & x2 & x9 & ~x20",
+        "source": f"inputs {names}; x0 & x1 & x9",
+        "against": f"inputs {names}; x0 & x1 & x9 & ~x20",
         "engines": "exact",
         "rows": "all",
     }
