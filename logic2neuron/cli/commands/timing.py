@@ -1,0 +1,128 @@
+"""`logic2neuron timing`: settling time, critical path and glitches."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from logic2neuron.cli.progress import ProgressDisplay, row_count
+from logic2neuron.cli.source import Source, activation_options, with_source
+from logic2neuron.core.errors import InputError, printable
+from logic2neuron.core.units import format_time, seconds
+
+if TYPE_CHECKING:
+    from logic2neuron.analysis.timing import Case, Slowest, Timing
+
+_MOST_LISTED = 16
+
+
+@click.command("timing")
+@with_source
+@activation_options
+@click.option("--tau", metavar="TIME", help="The time constant, such as 10ns.")
+@click.option("--rows", type=row_count, metavar="N|all", help="How many rows to try.")
+@click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="For samples.")
+@click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
+def command(
+    source: Source,
+    activation: str,
+    gain: float | None,
+    tau: str | None,
+    rows: Any,
+    seed: int,
+    as_json: bool,
+) -> None:
+    """Report the settling time, the critical path and glitches."""
+    from logic2neuron.analysis.timing import timing
+
+    unit = None if tau is None else seconds(tau)
+    if unit == 0:
+        raise InputError("the time constant must be positive")
+    with ProgressDisplay() as progress:
+        found = timing(
+            source.network,
+            activation=activation,
+            gain=gain,
+            rows=rows,
+            seed=seed,
+            progress=progress,
+        )
+    if as_json:
+        click.echo(json.dumps(_as_json(found, unit), indent=2))
+    else:
+        for title, text in _lines(found, unit):
+            click.echo(f"{title:<16}{printable(text)}")
+
+
+def _lines(found: Timing, tau: float | None) -> Iterator[tuple[str, str]]:
+    def slowest(worst: Slowest) -> str:
+        return f"last output switch at {format_time(worst.time, tau)}, {_case(found, worst.case)}"
+
+    if found.last_switch is None:
+        yield "certified", f"nothing: {found.certificate.reason}"
+    else:
+        settled = format_time(found.certificate.settling_time, tau)
+        last = format_time(found.last_switch, tau)
+        yield "certified", f"last output switch by {last}, within 1% by {settled}"
+        steps = [f"{name} ({format_time(time, tau)})" for name, time in found.critical_path]
+        if len(steps) > _MOST_LISTED:
+            steps[8:-7] = [f"... {len(steps) - 15:,} more ..."]
+        yield "critical path", " -> ".join(steps) or "none"
+    yield "slowest row", slowest(found.slowest_row)
+    yield "rows tried", f"{found.rows}, from rest"
+    if found.slowest_change is None:
+        yield "glitches", "not examined: this network takes no changing inputs"
+        return
+    yield "slowest change", slowest(found.slowest_change)
+    share = "all" if found.all_changes else "a sample of"
+    yield "changes tried", f"{share} {found.changes:,} changes of one input"
+    count = f"{len(found.glitches):,} of {len(found.network.outputs):,} outputs"
+    yield "glitches", f"{count} swing the wrong way by over 10%"
+    for glitch in found.glitches[:_MOST_LISTED]:
+        worst = f"by up to {glitch.swing:.0%} in {glitch.changes:,} changes"
+        yield "", f"{glitch.output}: {worst}, most {_case(found, glitch.case)}"
+    if len(found.glitches) > _MOST_LISTED:
+        yield "", "... --json lists them all"
+
+
+def _case(found: Timing, case: Case) -> str:
+    values = dict(zip(found.network.inputs, case.row, strict=True))
+    row = " ".join(f"{name}={value}" for name, value in values.items()) or "the only row"
+    if len(values) > _MOST_LISTED:
+        row = "row " + "".join(map(str, case.row[:256])) + ("..." if len(values) > 256 else "")
+    if case.changed is None:
+        return f"on {row}"
+    return f"when {case.changed} {'falls' if values[case.changed] else 'rises'} from {row}"
+
+
+def _as_json(found: Timing, tau: float | None) -> dict[str, Any]:
+    scale, holds = tau or 1, found.certificate.holds
+
+    def case(of: Case) -> dict[str, Any]:
+        return {"row": dict(zip(found.network.inputs, of.row, strict=True)), "changed": of.changed}
+
+    def slowest(worst: Slowest | None) -> dict[str, Any] | None:
+        return None if worst is None else {"last_switch": worst.time * scale, **case(worst.case)}
+
+    return {
+        "time_unit": "tau" if tau is None else "s",
+        "certificate": {
+            "holds": holds,
+            "reason": found.certificate.reason,
+            "settling_time": found.certificate.settling_time * scale if holds else None,
+            "last_switch": None if found.last_switch is None else found.last_switch * scale,
+        },
+        "critical_path": [{"signal": s, "last_switch": t * scale} for s, t in found.critical_path],
+        "rows_tried": found.rows,
+        "slowest_row": slowest(found.slowest_row),
+        "changes_tried": found.changes,
+        "all_changes": found.all_changes,
+        "slowest_change": slowest(found.slowest_change),
+        "glitches": [
+            {"output": g.output, "swing": g.swing, "changes": g.changes, **case(g.case)}
+            for g in found.glitches
+        ],
+    }

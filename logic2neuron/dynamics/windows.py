@@ -1,0 +1,260 @@
+"""Every switch of a feed-forward step network within one window of time, for a block of rows.
+
+With u = START * exp(t/tau), a state between two switches is g + c/u, where the goal g is 0 or 1.
+So u times a summed drive is G*u + C, which a source's switch at u0 changes by w*(u - u0), and
+which crosses zero at -C/G. A window ends at its *horizon*, before u can overflow.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logic2neuron.core.arrays import Bits, Floats
+from logic2neuron.core.kernels import routine
+from logic2neuron.dynamics.lanes import (
+    WIDTH,
+    Lanes,
+    Table,
+    anywhere,
+    filled,
+    greater,
+    inlined,
+    lesser,
+    load,
+    magnitude,
+    store,
+    where,
+)
+from logic2neuron.dynamics.products import firing_interval
+
+# Both ends leave room in float32 for a sum of weights, and for 24 bits below the start.
+START, LAST_HORIZON = 2.0**-90, 2.0**110
+SPAN = float(np.log(LAST_HORIZON / START))  # in tau
+
+READS_INPUTS, SUM, PRODUCT = range(3)
+# How a window ends: with no switch left, with some beyond the horizon, with the pool too small,
+# or with a drive whose sign rounding has hidden.
+SETTLED, MOVING, POOL_FULL, TOO_CLOSE = range(4)
+
+
+class Wiring(NamedTuple):
+    """A network as the kernel reads it. Unsigned indices spare it the test for negative ones."""
+
+    width: int
+    kinds: Bits
+    starts: NDArray[np.uint32]
+    sources: NDArray[np.uint32]
+    weights: Table
+    switch_points: Table
+    doubts: Table  # for each neuron, the rounding error of its drive if that exceeds its margin
+    initial: Table
+    literal: bool
+
+
+class Window(NamedTuple):
+    """Signal s has its switches in `pool[firsts[s]:firsts[s + 1]]`.
+
+    Each lane holds its own in rising order, and is padded with the horizon.
+    """
+
+    states: Table  # at the start of the window
+    goals: Table  # just after it
+    firsts: NDArray[np.uint32]
+    pool: Table
+    event_times: Table  # the merged switches of one neuron's sources
+    event_weights: Table
+    factors: Floats  # of one product in one lane: goals, distances from them, and pool rows
+
+
+@routine
+def solve(wiring: Wiring, window: Window, horizon: float) -> int:
+    """Find the goals and switches that follow from `window.states`."""
+    states, goals, firsts, width = window.states, window.goals, window.firsts, wiring.width
+    for signal in range(width):
+        store(goals, signal, load(states, signal))
+    used, status = 0, SETTLED
+    for neuron in range(len(wiring.kinds)):
+        kind, signal = wiring.kinds[neuron], np.uint64(width + neuron)
+        if kind == READS_INPUTS:
+            limit = _drive(wiring, neuron, goals)
+            store(goals, signal, where(limit > 0.0, filled(goals, 1.0), 0.0))
+        elif kind == SUM:
+            events = _merge_sources(wiring, window, neuron, horizon)
+            if used + events >= len(window.pool):
+                return POOL_FULL
+            used, limit, firing = _scan(wiring, window, neuron, events, used, horizon)
+            if anywhere(where(firing, 0.0 - limit, limit) > 0.0):
+                status = MOVING
+        else:
+            used, moving = _solve_product(wiring, window, neuron, used, horizon)
+            if used < 0:
+                return POOL_FULL
+            status, limit = MOVING if moving else status, filled(goals, 1.0)
+        if len(wiring.doubts) and anywhere(magnitude(limit) < wiring.doubts[neuron]):
+            return TOO_CLOSE
+        firsts[signal + np.uint64(1)] = used
+    return status
+
+
+@inlined
+def _drive(wiring: Wiring, neuron: int, values: Table) -> Lanes:
+    drive = filled(values, -wiring.switch_points[neuron])
+    for synapse in range(wiring.starts[neuron], wiring.starts[neuron + 1]):
+        drive += wiring.weights[synapse] * load(values, wiring.sources[synapse])
+    return drive
+
+
+@inlined
+def _merge_sources(wiring: Wiring, window: Window, neuron: int, horizon: float) -> int:
+    """Sort the sources' switches into the event tables, and count the rows that they fill."""
+    times, weights, count = window.event_times, window.event_weights, 0
+    for synapse in range(wiring.starts[neuron], wiring.starts[neuron + 1]):
+        source = wiring.sources[synapse]
+        first, stop = window.firsts[source], window.firsts[source + np.uint32(1)]
+        change = wiring.weights[synapse] * (1.0 - 2.0 * load(window.goals, source))
+        for rank in range(np.int64(stop) - np.int64(first)):
+            time = load(window.pool, first + rank)
+            weight = where(time < horizon, change, 0.0)
+            # The source's earlier switches fill at least `rank` rows before this one.
+            for row in range(rank, count):
+                old_time, old_weight = load(times, row), load(weights, row)
+                earlier, tied = time < old_time, time == old_time
+                store(times, row, lesser(time, old_time))
+                kept = where(tied, old_weight + weight, old_weight)
+                store(weights, row, where(earlier, weight, kept))
+                time = where(tied, horizon, greater(time, old_time))
+                weight = where(earlier, old_weight, where(tied, 0.0, weight))
+            store(times, count, time)
+            store(weights, count, weight)
+            count += anywhere(time < horizon)
+            change = 0.0 - change
+    return count
+
+
+@inlined
+def _scan(
+    wiring: Wiring, window: Window, neuron: int, events: int, first: int, horizon: float
+) -> tuple[int, Lanes, Lanes]:
+    """Append a neuron's switches to the pool: its new end, the last G, and where it fires."""
+    pool, end = window.pool, first
+    slope, opening = _drive(wiring, neuron, window.goals), _drive(wiring, neuron, window.states)
+    offset = (opening - slope) * START
+    firing = where(opening == 0.0, slope, opening) > 0.0
+    store(window.goals, wiring.width + neuron, where(firing, filled(pool, 1.0), 0.0))
+    store(window.event_times, events, horizon)
+    store(window.event_weights, events, 0.0)
+    previous, latest = filled(pool, START), filled(pool, horizon) * _just_under_one(pool)
+    for event in range(events + 1):
+        time, weight = load(window.event_times, event), load(window.event_weights, event)
+        # Padding must not be read: rounding could show a crossing in a stretch of no length.
+        crossed = ((slope * time + offset > 0.0) ^ firing) & (previous < time)
+        crossing = lesser(greater((0.0 - offset) / slope, previous), lesser(time, latest))
+        crossing = where(crossed, crossing, horizon)
+        for row in range(first, end):
+            old = load(pool, row)
+            store(pool, row, lesser(old, crossing))
+            crossing = greater(old, crossing)
+        store(pool, end, crossing)
+        end += anywhere(crossing < horizon)
+        firing, previous = firing ^ crossed, time
+        slope += weight
+        offset -= weight * time
+    return end, slope, firing
+
+
+@inlined
+def _just_under_one(like: Table) -> float:
+    return 1 - 2.0**-22 if like.itemsize == 4 else 1 - 2.0**-51
+
+
+@routine
+def _solve_product(
+    wiring: Wiring, window: Window, neuron: int, first: int, horizon: float
+) -> tuple[int, bool]:
+    """As `_scan`, lane by lane: the pool's new end (-1 if full), and whether a switch is left."""
+    sources = wiring.sources[wiring.starts[neuron] : wiring.starts[neuron + 1]]
+    goals, distances = window.factors[0][: len(sources)], window.factors[1][: len(sources)]
+    pool, end, moving = window.pool, first, False
+    latest = horizon * _just_under_one(pool)
+    for lane in range(WIDTH):
+        now, row, firing = START, first, False
+        for factor, source in enumerate(sources):
+            goals[factor] = window.goals[source, lane]
+            distances[factor] = window.states[source, lane] - goals[factor]
+            window.factors[2, factor] = window.firsts[source]
+        window.goals[wiring.width + neuron, lane] = 0
+        while now < horizon:
+            until = _pass_switches(window, sources, lane, now, horizon)
+            least = now / until if until < horizon else 0.0
+            on, off = firing_interval(goals, distances, wiring.switch_points[neuron], least)
+            if now == START and on == 1 and off < on:
+                window.goals[wiring.width + neuron, lane], firing = 1, True
+            # The stretch has three parts, silent, firing and silent, of which any may be empty.
+            for high, low, fires in (1.0, on, False), (on, off, True), (off, least, False):
+                if high <= low or fires == firing:
+                    continue
+                if now >= high * horizon:
+                    moving = True
+                    break
+                if row == len(pool):
+                    return -1, False
+                if row == end:
+                    store(pool, end, horizon)
+                    end += 1
+                pool[row, lane], row, firing = min(now / high, until, latest), row + 1, fires
+            for factor in range(len(sources)):
+                if distances[factor] != 0:  # never to 0, which a literal AND takes for false
+                    size = max(abs(distances[factor]) * least, 1e-300)
+                    distances[factor] = size if distances[factor] > 0 else -size
+            now = until
+    return end, moving
+
+
+@inlined
+def _pass_switches(
+    window: Window, sources: NDArray[np.uint32], lane: int, now: float, horizon: float
+) -> float:
+    """Turn the factors that switch at `now`, and return the time of the next switch."""
+    factors, until = window.factors, horizon
+    for factor, source in enumerate(sources):
+        row, stop = int(factors[2, factor]), window.firsts[source + 1]
+        while row < stop and window.pool[row, lane] <= now:
+            turn = 1 - 2 * factors[0, factor]
+            factors[0, factor] += turn
+            factors[1, factor] -= turn
+            row += 1
+        factors[2, factor] = row
+        if row < stop:
+            until = min(until, window.pool[row, lane])
+    return until
+
+
+@inlined
+def opening_piece(window: Window, signal: int) -> tuple[Lanes, Lanes]:
+    """A signal's g and c before its first switch."""
+    goal = load(window.goals, signal)
+    return goal, (load(window.states, signal) - goal) * START
+
+
+@inlined
+def next_piece(goal: Lanes, offset: Lanes, time: Lanes, horizon: float) -> tuple[Lanes, Lanes]:
+    """g and c after a row of the pool."""
+    turn = where(time < horizon, 1.0 - 2.0 * goal, 0.0)
+    return goal + turn, offset - turn * time
+
+
+@inlined
+def state_at(window: Window, signal: int, horizon: float, share: float) -> Lanes:
+    """A signal's state at u = `horizon` / `share`, if it does not switch after the horizon."""
+    goal, offset = opening_piece(window, signal)
+    for row in range(window.firsts[signal], window.firsts[signal + 1]):
+        goal, offset = next_piece(goal, offset, load(window.pool, row), horizon)
+    return lesser(greater(goal + offset * share / horizon, 0.0), 1.0)
+
+
+@routine
+def carry(window: Window, horizon: float, share: float) -> None:
+    """Move every state on to u = `horizon` / `share`, where the next window starts."""
+    for signal in range(len(window.states)):
+        store(window.states, signal, state_at(window, signal, horizon, share))

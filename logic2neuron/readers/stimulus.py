@@ -1,0 +1,142 @@
+"""A CSV file of timed input values: a column of times, and one for each input."""
+
+import re
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+
+import numpy as np
+
+from logic2neuron.core.errors import InputError, Place
+from logic2neuron.core.files import PathLike
+from logic2neuron.core.signals import Stimulus
+from logic2neuron.core.units import in_taus, is_unit
+from logic2neuron.readers.spreadsheet import Row, cell_name, read_rows
+from logic2neuron.readers.text import quoted, read_text
+
+_TIME_TITLE = re.compile(r"(?:time|t)(?:[\s_/(\[]+(?:in )?(\w+)[\s)\]]*)?", re.IGNORECASE)
+_LEVELS = {
+    **dict.fromkeys(["0", "false", "f", "low", "l", "off", "no"], 0),
+    **dict.fromkeys(["1", "true", "t", "high", "h", "on", "yes"], 1),
+}
+_WHOLE = re.compile(r"([01])[.,]0*")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}(?!\d)")
+
+
+def level(text: str) -> int:
+    """0 or 1, from any usual way of writing it."""
+    if (known := _LEVELS.get(text.strip().lower())) is not None:
+        return known
+    if whole := _WHOLE.fullmatch(text):
+        return int(whole[1])
+    raise InputError(f"an input is 0 or 1, not {quoted(text)}")
+
+
+def find_name(name: str, names: Sequence[str], what: str = "an input") -> int:
+    """The place of `name`, which may differ in letter case if that leaves no doubt."""
+    if name in names:
+        return names.index(name)
+    alike = [place for place, known in enumerate(names) if known.casefold() == name.casefold()]
+    if len(alike) == 1:
+        return alike[0]
+    close = get_close_matches(name, names[:1000], 1)
+    listed = ", ".join(map(quoted, names[:8])) + (", ..." if len(names) > 8 else "")
+    hint = f"did you mean {quoted(close[0])}?" if close else f"there are {listed or 'none'}"
+    raise InputError(f"{quoted(name)} is not {what}; {hint}")
+
+
+def load(
+    path: PathLike,
+    inputs: Sequence[str],
+    *,
+    tau: float | None = None,
+    held: Mapping[str, int] | None = None,
+) -> Stimulus:
+    """Read a stimulus file; see `parse`."""
+    return parse(read_text(path), inputs, tau=tau, held=held, file=str(path))
+
+
+def parse(
+    text: str,
+    inputs: Sequence[str],
+    *,
+    tau: float | None = None,
+    held: Mapping[str, int] | None = None,
+    file: str = "<stimulus>",
+) -> Stimulus:
+    """A stimulus that ends at its last time. `held` gives the inputs that have no column.
+
+    An empty cell keeps the value above it. `tau` is in seconds, for times that have units.
+    """
+    rows = [row for row in read_rows(text, file) if not row.cells[0].startswith("#")]
+    header, clock, unit = _find_header(rows, file)
+    body, line = rows[rows.index(header) + 1 :], header.line
+    try:
+        current = {find_name(name, inputs): value for name, value in (held or {}).items()}
+        columns = _columns(header.cells, clock, inputs, current)
+        if not body:
+            raise InputError("no row of values follows the header")
+        times, values = np.empty(len(body)), np.zeros((len(body), len(inputs)), np.uint8)
+        values[0, list(current)] = list(current.values())
+        for number, (line, cells) in enumerate(body):  # noqa: B007 - errors name the line
+            _check_width(cells, columns, clock)
+            times[number] = _time(cells[clock], tau, unit, times[number - 1] if number else None)
+            values[number] = values[max(number - 1, 0)]
+            for column, place in columns.items():
+                if cells[column]:
+                    values[number, place] = level(cells[column])
+                elif not number:
+                    raise InputError(f"the first row needs a value for {quoted(inputs[place])}")
+    except InputError as error:
+        raise InputError(error.message, Place(file, line)) from None
+    return Stimulus(times, values, float(times[-1]))
+
+
+def _find_header(rows: Sequence[Row], file: str) -> tuple[Row, int, str]:
+    """The first row with a title for times, that column, and the unit in the title."""
+    for row in rows[:100]:
+        found = [(n, m) for n, cell in enumerate(row.cells) if (m := _TIME_TITLE.fullmatch(cell))]
+        # An input may be called t, or t_hold, beside a column called time.
+        found.sort(key=lambda pair: not pair[1][0].lower().startswith("time"))
+        for column, title in found:
+            if not title[1] or is_unit(title[1]):
+                return row, column, title[1] or ""
+    raise InputError(
+        "no header was found; start with a row such as `time,a,b` or `time (ns),a,b`", Place(file)
+    )
+
+
+def _columns(
+    titles: Sequence[str], clock: int, inputs: Sequence[str], held: Mapping[int, int]
+) -> dict[int, int]:
+    """For each column of values, the place of its input."""
+    columns, taken = {}, set(held)
+    for column, title in enumerate(titles):
+        if column != clock and title:
+            place = columns[column] = find_name(cell_name(title), inputs)
+            if place in taken:
+                raise InputError(f"the input {quoted(inputs[place])} is given twice")
+            taken.add(place)
+    if missing := [name for place, name in enumerate(inputs) if place not in taken]:
+        raise InputError(
+            f"the input {quoted(missing[0])} has no column; add one, or hold it with --set"
+        )
+    return columns
+
+
+def _check_width(cells: Sequence[str], columns: Mapping[int, int], clock: int) -> None:
+    if len(cells) <= (last := max([clock, *columns])):
+        raise InputError(f"this row has {len(cells)} cells, and the header has {last + 1}")
+    for column, cell in enumerate(cells):
+        if cell and column != clock and column not in columns:
+            raise InputError(f"{quoted(cell)} stands in column {column + 1}, which has no title")
+
+
+def _time(cell: str, tau: float | None, unit: str, previous: float | None) -> float:
+    if _THOUSANDS.match(cell):
+        raise InputError(f"the comma in {quoted(cell)} is ambiguous; use a decimal point or none")
+    time = in_taus(cell.replace(",", "."), tau, unit)
+    if previous is None and time:
+        raise InputError(f"the first row must be at time 0, not {quoted(cell)}")
+    if previous is not None and time <= previous:
+        raise InputError(f"times must rise, and {quoted(cell)} is no later than the row above")
+    return time
