@@ -48,6 +48,7 @@ class Study:
     yields: tuple[Yield, ...]
     distribution: str
     method: str  # what was varied and run, in words
+    bound_applies: bool  # not to normal errors, which have no largest size, a deadline or CMOS
 
 
 def tolerance(
@@ -103,7 +104,9 @@ def tolerance(
         deck=deck,
         seed=seed,
     )
-    study = Study(network, bound, (), distribution, f"{trials.describe()}, on {covered}")
+    applies = distribution == "uniform" and deadline is None and not deck.is_cmos
+    method = f"{trials.describe()}, on {covered}"
+    study = Study(network, bound, (), distribution, method, applies)
     return _with_yields(study, trials, Workers(scheduler, threads), progress)
 
 

@@ -12,6 +12,7 @@ from logic2neuron.core.errors import printable
 def as_dict(study: Study) -> dict[str, Any]:
     return {
         "proved": asdict(study.proved),
+        "bound_applies": study.bound_applies,
         "method": study.method,
         "confidence": CONFIDENCE,
         "yields": [{**asdict(point), "yield": point.share} for point in study.yields],
@@ -27,6 +28,8 @@ def summary(study: Study) -> str:
             f"{'spread':>7}  {'passed':>13}  {'yield':>6}  {CONFIDENCE:>6.0%} interval  slowest",
             *map(_yield_line, study.yields),
         ]
+        if not study.bound_applies:
+            lines.append("The proof does not cover normal errors, deadlines or transistors.")
     return "\n".join(map(printable, lines))
 
 

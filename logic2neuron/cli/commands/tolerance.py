@@ -56,7 +56,7 @@ def command(
     source: Source, spreads: tuple[list[float], ...], as_json: bool, plot: Path | None, **run: Any
 ) -> None:
     """Prove how much weight error is survived, and estimate the yield beyond it."""
-    from logic2neuron.analysis.tolerance import tolerance
+    from logic2neuron.analysis.tolerance import Study, tolerance
     from logic2neuron.analysis.tolerance_plot import check_plot_path, write_plot
     from logic2neuron.analysis.tolerance_summary import as_dict, summary
     from logic2neuron.dynamics.jobs import Interrupted
@@ -66,7 +66,7 @@ def command(
         check_plot_path(plot)
     run["spreads"] = [spread for group in spreads for spread in group] if spreads else None
 
-    def show(study: Any) -> None:
+    def show(study: Study) -> None:
         click.echo(json.dumps(as_dict(study), indent=2) if as_json else summary(study))
 
     try:
