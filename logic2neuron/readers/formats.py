@@ -1,6 +1,7 @@
 """The table of formats, and the three ways into it."""
 
 import gc
+import logging
 import os
 import re
 import sys
@@ -130,6 +131,10 @@ def _read(
     if "\ufffd" in "".join(ports := logic.inputs + logic.outputs):
         name = next(port for port in ports if "\ufffd" in port)
         raise InputError(f"the name {quoted(name)} is not UTF-8; save it as UTF-8", Place(file))
+    if unknown := sum(latch.initial is None for latch in logic.latches):
+        logging.getLogger(__name__).warning(
+            "%s gives no initial value for %d of its %d latches", file, unknown, len(logic.latches)
+        )
     return logic
 
 

@@ -12,6 +12,13 @@ from logic2neuron.readers.text import Document, quoted
 Rules = Transformer[Token, Any]
 
 
+class Tokens(Rules):
+    """The rules of a format that is a plain run of statements, each one a terminal."""
+
+    def start(self, tokens: list[Token]) -> list[Token]:
+        return tokens
+
+
 class Refusal(Exception):
     """Raised by rules, which see tokens but not the document."""
 
@@ -40,12 +47,17 @@ class Grammar:
         document: Document,
         rewrite: Callable[[Iterable[Token]], Iterable[Token]] | None = None,
         explain: Callable[[str, int], str | None] | None = None,
+        text: str | None = None,
     ) -> Any:
-        """`rewrite` edits the tokens; `explain` may word the error for a culprit at an offset."""
+        """Parse the document, or a `text` in which everything keeps its offset.
+
+        `rewrite` edits the tokens. `explain` may word the error for a culprit at an offset.
+        """
+        text = document.text if text is None else text
         try:
             if rewrite is None:
-                return self._lark.parse(document.text)
-            parser = self._lark.parse_interactive(document.text)
+                return self._lark.parse(text)
+            parser = self._lark.parse_interactive(text)
             for token in rewrite(parser.lexer_thread.lex(parser.parser_state)):
                 parser.feed_token(token)
             return parser.feed_eof()

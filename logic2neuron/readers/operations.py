@@ -33,6 +33,25 @@ GATES: dict[str, Operation] = {
 }
 
 
+def look_up(builder: CircuitBuilder, operands: Sequence[int], table: list[int]) -> int:
+    """The function with these values on counting rows, as a reduced decision diagram."""
+    for operand in reversed(operands):
+        pairs = list(zip(table[::2], table[1::2], strict=True))
+        literals = {pair: _decision(builder, operand, *pair) for pair in dict.fromkeys(pairs)}
+        table = list(map(literals.__getitem__, pairs))
+    return table[0]
+
+
+def _decision(builder: CircuitBuilder, select: int, low: int, high: int) -> int:
+    if low == high:
+        return low
+    if low == high ^ 1:
+        return builder.parity([select, low])
+    if TRUE in (low, high):
+        return builder.choose(select, high ^ 1, low ^ 1) ^ 1
+    return builder.choose(select, high, low)
+
+
 class Apply(NamedTuple):
     operation: Operation
     operands: Sequence["Expression"] = ()
