@@ -1,4 +1,4 @@
-"""Diagrams through Graphviz: every neuron of a small network, and bands of levels for a large one."""
+"""Diagrams through Graphviz: each neuron of a small network, or the levels of a large one."""
 
 from collections import Counter
 

@@ -36,10 +36,10 @@ def diagram_html(network: Network) -> str:
         return f"<p>No diagram: {escaped(str(error))}.</p>"
 
 
-def image(svg: bytes, description: str) -> str:
+def image(svg: bytes, description: str, width: str = "auto") -> str:
     """As an image, a drawing can run no script and share no identifier with the page."""
     source = f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
-    return f'<img src="{source}" alt="{escaped(description)}" style="max-width:100%">'
+    return f'<img src="{source}" alt="{escaped(description)}" style="width:{width};max-width:100%">'
 
 
 def escaped(text: str) -> str:

@@ -26,8 +26,8 @@ def check(network: Network, options: DeckOptions) -> None:
     narrow = network.margins < _FINEST_MARGIN * network.weight_sums
     if narrow.any() and not network.literal:
         raise InputError(
-            f"the margin of {network.names[narrow.argmax()]!r} is under a billionth of its weights, "
-            "which a simulator rounds away; compile with a smaller --max-weight-sum"
+            f"the margin of {network.names[narrow.argmax()]!r} is under a billionth of its "
+            "weights, which a simulator rounds away; compile with a smaller --max-weight-sum"
         )
 
 

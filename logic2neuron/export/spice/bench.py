@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logic2neuron.core.arrays import Bits, Floats, as_rows
-from logic2neuron.core.errors import InputError
+from logic2neuron.core.arrays import Bits, Floats
 from logic2neuron.core.signals import Stimulus
+from logic2neuron.dynamics.stimuli import checked
 from logic2neuron.export.spice import text
 from logic2neuron.export.spice.body import SUPPLY
 from logic2neuron.export.spice.design import MOST_PORTS, Design
@@ -43,17 +43,15 @@ def for_stimulus(
 ) -> Bench:
     """Works on networks with loops too, which start from their neurons' initial values."""
     options, nodes = design.options, design.nodes
-    inside = (stimulus.times < stimulus.until) | (stimulus.times == 0)
-    rows = as_rows(stimulus.rows, len(nodes.inputs))[inside]
+    stimulus = checked(design.network, stimulus)
+    inside = stimulus.times < stimulus.until
+    rows = stimulus.rows[inside]
     if design.network.literal and (rows != rows[0]).any():
-        raise InputError(
-            "the literal style is right only from rest under constant inputs, as a gate that has "
-            "been on never quite returns to 0; use --style gates for changing inputs"
-        )
+        from logic2neuron.dynamics.settling import require_changing_inputs
+
+        require_changing_inputs(design.network)
     starts, stop = stimulus.times[inside] * options.tau, stimulus.until * options.tau
     ends = np.append(starts[1:], stop)
-    if not (ends > starts).all():
-        raise InputError("a stimulus must last some time, and its times must rise")
     edge = min(_EDGE * design.pace * options.tau, float((ends - starts).min()) / 2)
     lines = design.flat() if flat else design.placed()
     for node, levels in zip(nodes.inputs, rows.T * options.swing, strict=True):

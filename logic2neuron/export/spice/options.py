@@ -71,6 +71,6 @@ class DeckOptions:
             )
         if not (self.models or _LOWEST_SUPPLY <= self.swing <= _HIGHEST_SUPPLY):
             raise InputError(
-                f"the built-in transistors need a vdd of {_LOWEST_SUPPLY:g} to {_HIGHEST_SUPPLY:g} V; "
+                f"the built-in transistors need {_LOWEST_SUPPLY:g} to {_HIGHEST_SUPPLY:g} V; "
                 "give your own with --models"
             )

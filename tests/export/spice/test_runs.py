@@ -198,7 +198,7 @@ def test_delay_and_energy_follow_the_circuit():
         (lambda: runs.as_built(Network.of("a", [], {})), "at least one output"),
         (
             lambda: runs.waveforms(replace(chain(1), literal=True), stimulus([[1], [0]], 5.0)),
-            "only from rest",
+            "literal",
         ),
         (
             lambda: runs.as_built(

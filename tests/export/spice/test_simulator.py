@@ -53,7 +53,7 @@ def hanging(mock, tmp_path):
     record = tmp_path / "child"
     mock(
         "ngspice",
-        f"grep -q broken deck.cir && sleep 0.3 && exit 1\nsleep 60 & echo $! > '{record}'; wait",
+        f"grep -q broken deck.cir && exit 1\nsleep 60 & echo $! > '{record}'; wait",
     )
 
     def child():
