@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _QUIET_SECONDS = 1.0
 _LOG_SECONDS = 15.0
+_LONGEST_SECONDS = timedelta.max.days * 86400
 
 
 def row_count(text: str) -> int | str:
@@ -42,7 +43,7 @@ class ProgressDisplay:
     """Reports on stderr once a job proves long: a bar on a terminal, and rare lines in a log."""
 
     def __init__(self) -> None:
-        self._label = ""
+        self._label, self._first = "", 0
         self._started = self._due = 0.0
         self._bar: Progress | None = None
 
@@ -54,12 +55,15 @@ class ProgressDisplay:
 
     def __call__(self, label: str, done: int, total: int) -> None:
         now = time.monotonic()
-        if label != self._label:
-            self._label, self._started, self._due = label, now, now + _QUIET_SECONDS
         if done >= total:
             self._remove_bar()
-        elif done and now >= self._due:
-            left = timedelta(seconds=round((now - self._started) * (total - done) / done))
+        elif label != self._label or not self._first:
+            # The pace is taken from the first chunk on, since that one may include compilation.
+            self._label, self._first = label, done
+            self._started, self._due = now, now + _QUIET_SECONDS
+        elif now >= self._due:
+            pace = (now - self._started) / (done - self._first)
+            left = timedelta(seconds=round(min(pace * (total - done), _LONGEST_SECONDS)))
             text = f"{label}: {done:,} of {total:,}, about {left} left"
             if sys.stderr.isatty():
                 self._draw(text, done / total)

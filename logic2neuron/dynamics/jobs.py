@@ -86,11 +86,13 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     except ImportError:
         raise ToolError("a scheduler needs Dask: pip install 'logic2neuron[dask]'") from None
     try:
+        # A Client that is given a malformed address hangs when it is collected.
+        distributed.comm.get_address_host_port(address)
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, NotImplementedError) as error:
         raise ToolError(
             f"cannot reach a Dask scheduler at {address!r} ({error}); "
-            "start one with `dask scheduler`, or leave out --scheduler to run here"
+            "give tcp://HOST:PORT of a running `dask scheduler`, or leave out --scheduler to run here"
         ) from None
     try:
         try:

@@ -72,7 +72,7 @@ def verify(
         progress=progress,
         chosen=bool(names),
     )
-    verdict = Verdict(logic, network, activation, gain, (), other, _notes(logic, other, spec))
+    verdict = Verdict(logic, network, activation, gain, (), other, _notes(claim))
     for name in names or [name for name, engine in ENGINES.items() if engine.by_default(claim)]:
         verdict = _with_engine(verdict, name, claim)
     return verdict
@@ -93,17 +93,17 @@ def boolean_function(logic: Circuit | Network) -> Circuit:
     return logic.to_circuit()
 
 
-def _notes(
-    logic: Circuit | Network, other: Circuit | Network | None, spec: Circuit
-) -> tuple[str, ...]:
+def _notes(claim: Claim) -> tuple[str, ...]:
     notes = []
-    if other is None and isinstance(logic, Network):
+    if not claim.compared and isinstance(claim.source, Network):
         notes.append(
             "the network is checked against the Boolean function of its own weights; "
             "to check that this is the logic you meant, give that with --against"
         )
-    if other is not None and spec.dont_cares.any():
+    if claim.compared and claim.spec.dont_cares.any():
         notes.append("an output is ignored on the rows where either source leaves it free")
+    if claim.deck.is_cmos:
+        notes.append("the simulator runs transistors; any other engine judges the equations only")
     return tuple(notes)
 
 

@@ -37,8 +37,9 @@ def local_cluster(workers):
     return distributed.LocalCluster(n_workers=workers, threads_per_worker=1, **options)
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_local_result():
-    names = " ".join(f"x{i}" for i in range(26))
+def test_a_cluster_that_loses_a_worker_gives_the_local_result(monkeypatch):
+    monkeypatch.setattr("logic2neuron.verification.sweeps._FEWEST_TASKS", 20)
+    names = " ".join(f"x{i}" for i in range(23))
     job = {
         "source": f"inputs {names}; x0 & x1 & x9",
         "against": f"inputs {names}; x0 & x1 & x9 & ~x20",
@@ -68,10 +69,16 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result():
 def test_an_unreachable_scheduler_is_a_clear_error(cli):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
         result = cli("verify", "a & b", "--scheduler", address)
     assert result.exit_code == 2
-    assert f"cannot reach a Dask scheduler at '{address}'" in result.stderr
+    assert f"cannot reach a Dask scheduler at {address!r} (Timed out" in result.stderr
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1", "odd://127.0.0.1:1", "127.0.0.1:port", ""])
+def test_a_malformed_address_is_a_clear_error(address):
+    with pytest.raises(ToolError, match="tcp://HOST:PORT"):
+        verify("a & b", engines="exact", scheduler=address)
 
 
 def test_a_scheduler_without_workers_is_a_clear_error(monkeypatch):
