@@ -128,7 +128,7 @@ class _Reader:
     def _cover(self, width: int, rows: str, offset: int) -> Operation:
         cubes, value = [], None
         for row in re.finditer(r"\S[^\n]*", rows):
-            *cube, result = "".join(row[0].split())
+            *cube, result = list("".join(row[0].split()))
             if len(cube) != width or result == "-":
                 message = f"expected {width} of 0, 1 or - for the inputs, and then 0 or 1"
                 raise self.document.error(message, offset + row.start())

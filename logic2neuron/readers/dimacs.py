@@ -47,7 +47,7 @@ def parse(document: Document) -> Circuit:
         end = offset_of(blocks[-1]) + len(blocks[-1].rstrip())
         raise document.error("the last clause has no closing 0; is the file cut short?", end)
     if header:
-        _check_count(document, header, np.count_nonzero(numbers == 0))
+        _check_count(document, header, int(np.count_nonzero(numbers == 0)))
     return _circuit(most if header else int(np.abs(numbers).max()), numbers)
 
 

@@ -170,7 +170,8 @@ class FormulaRules(Rules):
 
     def weighted(self, parts: list[Any]) -> Apply:
         *terms, token, minus, number = parts
-        weights, operands, spelling = [], [], []
+        weights, spelling = [], []
+        operands: list[Expression] = []
         for sign, (weight, text, operand) in zip(terms[::2], terms[1::2], strict=True):
             negative = sign is not None and sign.type == "MINUS"
             lead = (" + ", " - ") if operands else ("[", "[-")

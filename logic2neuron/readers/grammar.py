@@ -57,7 +57,7 @@ class Grammar:
         try:
             if rewrite is None:
                 return self._lark.parse(text)
-            parser = self._lark.parse_interactive(text)
+            parser: Any = self._lark.parse_interactive(text)
             for token in rewrite(parser.lexer_thread.lex(parser.parser_state)):
                 parser.feed_token(token)
             return parser.feed_eof()

@@ -72,6 +72,9 @@ def expand(top: Module, modules: Mapping[str, Module], size: int) -> Netlist:
 
 def _connect(top: Module, module: Module, instance: Instance, outer: str, inner: str) -> None:
     inputs = set(module.inputs)
+    for port in module.inputs:
+        if port not in instance.pins:  # an error, at the instance, if anything reads it
+            top.drive(inner + port, wire, [f"open pin {port} of {instance.label}"], instance.offset)
     for port, net in instance.pins.items():
         if port in inputs:
             top.drive(inner + port, wire, [outer + net], instance.offset)

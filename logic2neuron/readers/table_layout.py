@@ -60,7 +60,7 @@ def _values_in(cells: list[str]) -> int:
 
 def _header_index(rows: list[Row], file: str) -> int:
     """The last full row of names above the values. Names like x and F may look like values."""
-    width = max((_values_in(_filled(row)) for row in rows[:1000]), default=0)
+    width = next(filter(None, (_values_in(row.cells) for row in reversed(rows))), 0)
     header = None
     for index, row in enumerate(rows):
         cells = _filled(row)

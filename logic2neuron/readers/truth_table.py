@@ -15,7 +15,7 @@ from logic2neuron.readers.table_layout import Table, read_table
 from logic2neuron.readers.text import Document, quoted
 
 _MOST_ENUMERATED_INPUTS = 24
-_ASK = "name the output columns with --outputs"
+_ASK = "the table does not settle its outputs; name the output columns with --outputs"
 _log = logging.getLogger(__name__)
 
 
@@ -70,15 +70,16 @@ def _inferred_columns(table: Table) -> list[int]:
         if not np.bincount(longer, minlength=2 << inputs).all():
             break
         rows, numbers, inputs = longer_rows, longer, inputs + 1
-    if inputs == len(table.names) or (inputs and (table.marks[:, inputs - 1] == FREE).all()):
-        raise InputError(f"any column here could be an input; {_ASK}", table.header)
+    unsettled = (table.marks[:, inputs - 1] == FREE).all() if inputs else len(table.names) > 1
+    if unsettled or inputs == len(table.names):
+        raise InputError(_ASK, table.header)
     groups = same_rows(table.marks[:, inputs:])[rows]
     witness = np.empty(1 << inputs, np.int64)
     witness[numbers] = np.arange(len(rows))
     for clash in np.flatnonzero(groups != groups[witness[numbers]])[:1]:
         first, second = sorted(table.lines[rows[i]] for i in (clash, witness[numbers[clash]]))
         raise InputError(
-            f"the table does not settle which columns are outputs; {_ASK}. If the first {inputs} "
+            f"{_ASK}. If the first {inputs} "
             f"are the inputs, lines {first} and {second} contradict each other",
             Place(table.header.file, second),
         )

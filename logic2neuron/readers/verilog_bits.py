@@ -100,7 +100,7 @@ class Scope:
             case "net":
                 return len(self.nets(term.text, term.offset, term.numbers))
             case "number":
-                return len(term.text)
+                return term.numbers[0]
             case "join":
                 return sum(widths)
             case "repeat":
@@ -112,9 +112,10 @@ class Scope:
     def _apply(self, term: Term, operands: list[list[Expression]]) -> list[Expression]:
         match term.kind:
             case "net":
-                return [*self.nets(term.text, term.offset, term.numbers)]
+                return list(self.nets(term.text, term.offset, term.numbers))
             case "number":
-                return [_DIGITS[digit] for digit in term.text]
+                digits = term.text.ljust(term.width, "x") if term.text[-1] == "x" else term.text
+                return [_DIGITS[digit] for digit in digits]
             case "join":
                 return [bit for operand in reversed(operands) for bit in operand]
             case "repeat":

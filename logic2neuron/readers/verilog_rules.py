@@ -24,7 +24,7 @@ class Term:
     offset: int
     parts: list["Term"] = field(default_factory=list)
     text: str = ""  # a net's name, or a number's bits from the lowest up
-    numbers: tuple[int, ...] = ()  # the indices of a select, or the count of a repeat
+    numbers: tuple[int, ...] = ()  # a select's indices, a repeat's count or a number's width
     width: int = 0  # filled in once the declarations are known
 
 
@@ -62,7 +62,8 @@ def _name(token: Token) -> str:
     return str(token).removeprefix("\\")
 
 
-def _bits(token: Token) -> str:
+def _number(token: Token) -> tuple[str, int]:
+    """Its written bits from the lowest up, and its width."""
     size, _, written = re.sub(r"[\s_]", "", token.lower()).rpartition("'")
     base, digits = (written[0], written[1:]) if "'" in token else ("d", written)
     if len(size) > limits.MOST_DIGITS or not 0 < int(size or 1) <= limits.MOST_VECTOR_BITS:
@@ -79,7 +80,7 @@ def _bits(token: Token) -> str:
     except ValueError:
         raise Refusal(f"{quoted(token)} is not a number in its base", token) from None
     width = int(size) if size else max(_UNSIZED_BITS, len(bits))
-    return bits.rjust(width, "x" if bits[0] == "x" else "0")[::-1][:width]
+    return bits[::-1][:width], width
 
 
 class VerilogRules(Rules):
@@ -158,7 +159,8 @@ class VerilogRules(Rules):
         return Term(str(parts[0]), offset_of(parts[0]), parts[1:])
 
     def number(self, parts: list[Token]) -> Term:
-        return Term("number", offset_of(parts[0]), text=_bits(parts[0]))
+        bits, width = _number(parts[0])
+        return Term("number", offset_of(parts[0]), [], bits, (width,))
 
     def net(self, parts: list[Token]) -> Term:
         name, *indices = parts
@@ -168,7 +170,7 @@ class VerilogRules(Rules):
         return Term("join", parts[0].offset, parts)
 
     def replication(self, parts: list[Any]) -> Term:
-        bits = _bits(parts[0])[::-1]
+        bits = _number(parts[0])[0][::-1]
         if "x" in bits or not int(bits, 2):
             raise Refusal("a replication needs a count of 1 or more", parts[0])
         return Term("repeat", offset_of(parts[0]), parts[1:], numbers=(int(bits, 2),))
