@@ -34,7 +34,7 @@ class Yield:
     samples: int
     low: float
     high: float
-    slowest: float | None  # the last output switch of any passing device, in tau; not from SPICE
+    slowest: float | None  # the settling time of the slowest passing device, in tau; not from SPICE
 
     @property
     def share(self) -> float:
@@ -73,7 +73,7 @@ def tolerance(
     """Prove a tolerance for `source`, then run `samples` varied devices at each of `spreads`.
 
     A spread is the relative error's half-width, or if the `distribution` is normal its standard
-    deviation. With a `deadline` in tau, a device also fails if an output switches later.
+    deviation. With a `deadline` in tau, a device also fails if it settles later.
     """
     logic, deck = as_logic(source), replace(deck or DeckOptions(), activation=activation, gain=gain)
     spec, network = (

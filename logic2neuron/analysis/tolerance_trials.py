@@ -9,7 +9,7 @@ from logic2neuron.core.arrays import Bits, Flags, Floats
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
-from logic2neuron.dynamics.rows import read_levels
+from logic2neuron.dynamics.rows import LEVEL_BAND, read_levels
 from logic2neuron.export.spice.options import SIMULATORS, DeckOptions
 from logic2neuron.verification.sweeps import wanted
 
@@ -78,7 +78,7 @@ class Trials:
         )
 
     def run(self, chunk: int) -> tuple[Flags, Floats]:
-        """Spreads x devices: whether each is right, and its last output switch, or NaN."""
+        """Spreads x devices: whether each is right, and when it has settled, or NaN."""
         start = chunk * self._chunk_size
         devices = range(start, min(start + self._chunk_size, self.samples))
         draws = np.array([self._draw(device) for device in devices])
@@ -91,6 +91,12 @@ class Trials:
         if self.distribution == "normal":
             return generator.standard_normal(count)
         return generator.uniform(-1, 1, count)
+
+    def _rise_times(self, taus: Floats) -> Floats:
+        """How long each device's slowest output may take from its last switch to a valid level."""
+        neurons = self.network.output_signals - len(self.network.inputs)
+        slowest = taus[:, neurons[neurons >= 0]].max(axis=1, initial=0)
+        return np.asarray(-np.log(LEVEL_BAND) * slowest)
 
     def _at(self, spread: float, draws: Floats) -> tuple[Flags, Floats]:
         network, deck = self.network, self.deck
@@ -105,7 +111,7 @@ class Trials:
             from logic2neuron.dynamics.smooth import run_varied
 
             ran = run_varied(network, self.rows, weights, points, taus, deck.activation, deck.gain)
-            levels, times = ran.levels, ran.times.max(axis=1)
+            levels, times = ran.levels, ran.times.max(axis=1) + self._rise_times(taus)
         else:
             from logic2neuron.export.spice.runs import monte_carlo
 

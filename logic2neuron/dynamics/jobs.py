@@ -92,7 +92,7 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     except (OSError, ValueError, NotImplementedError) as error:
         raise ToolError(
             f"cannot reach a Dask scheduler at {address!r} ({error}); "
-            "give tcp://HOST:PORT of a running `dask scheduler`, or leave out --scheduler to run here"
+            "give tcp://HOST:PORT of a `dask scheduler`, or leave out --scheduler to run here"
         ) from None
     try:
         try:

@@ -114,9 +114,14 @@ def test_results_depend_on_the_seed_alone():
 def test_tau_matters_only_against_a_deadline():
     settings = {"spreads": [0], "tau_spread": 0.5, "samples": 60}
     (free,) = tolerance(adder(), **settings).yields
-    (timed,) = tolerance(adder(), deadline=2, **settings).yields
+    (timed,) = tolerance(adder(), deadline=4, **settings).yields
     assert 0 < timed.passed < free.passed == 60
-    assert timed.slowest <= 2 < free.slowest
+    assert timed.slowest <= 4 < free.slowest
+
+
+def test_one_neuron_settles_in_the_time_to_reach_nine_tenths():
+    (point,) = tolerance("a & b", spreads=[0], samples=1).yields
+    assert point.slowest == pytest.approx(np.log(10))
 
 
 def test_sampled_rows_include_the_weakest():

@@ -40,7 +40,7 @@ def _percentages(text: str) -> list[float]:
     help="A spread is the half-width of the one, and the standard deviation of the other.",
 )
 @click.option("--tau-spread", type=percentage, metavar="20%", help="By default, the same spread.")
-@click.option("--deadline", type=float, metavar="TAUS", help="Fail a device that switches later.")
+@click.option("--deadline", type=float, metavar="TAUS", help="Fail a device that settles later.")
 @click.option(
     "--engine", type=click.Choice(["ode", "ngspice", "xyce"]), default="ode", show_default=True
 )
