@@ -1,6 +1,6 @@
 """Verilog's vectors and expressions as single bits, by the standard's rules for widths."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 
 from logic2neuron.core.errors import InputError
@@ -112,7 +112,8 @@ class Scope:
     def _apply(self, term: Term, operands: list[list[Expression]]) -> list[Expression]:
         match term.kind:
             case "net":
-                return list(self.nets(term.text, term.offset, term.numbers))
+                nets: Iterable[Expression] = self.nets(term.text, term.offset, term.numbers)
+                return list(nets)
             case "number":
                 digits = term.text.ljust(term.width, "x") if term.text[-1] == "x" else term.text
                 return [_DIGITS[digit] for digit in digits]

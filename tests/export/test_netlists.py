@@ -1,6 +1,7 @@
 """Exported BLIF and Verilog, judged by ABC and Icarus."""
 
 import random
+import re
 import subprocess
 from dataclasses import replace
 
@@ -48,6 +49,12 @@ def equivalent(program, tmp_path):
     return check
 
 
+def compiled(path):
+    """With no don't-cares, since ABC would not know which values were chosen for them."""
+    circuit = load(path)
+    return compile(replace(circuit, dont_cares=np.zeros_like(circuit.dont_cares)), effort=0)
+
+
 def one_neuron(weights, threshold):
     neuron = Neuron("y", range(len(weights)), weights, threshold)
     return Network.of([f"x{i}" for i in range(len(weights))], [neuron], {"y": len(weights)})
@@ -59,10 +66,25 @@ def one_neuron(weights, threshold):
     + [(name, other) for other, names in SHOULD_AGREE.items() for name in names.split()],
 )
 def test_abc_finds_compiled_files_equivalent(source, reference, corpus, equivalent):
-    circuit = load(corpus / source)
-    # ABC would not know which values were chosen on the free rows.
-    circuit = replace(circuit, dont_cares=np.zeros_like(circuit.dont_cares))
-    assert equivalent(compile(circuit, effort=0), corpus / reference)
+    assert equivalent(compiled(corpus / source), corpus / reference)
+
+
+@pytest.mark.parametrize("name", ["dekoder.blif", "inc.blif"])
+def test_an_exdc_leaves_the_logic_alone(name, corpus, equivalent, tmp_path):
+    path = tmp_path / name  # ABC's cec gives no verdict on these files whole.
+    path.write_text((corpus / "mcnc" / name).read_text().partition(".exdc")[0] + ".end\n")
+    assert equivalent(compiled(corpus / "mcnc" / name), path)
+
+
+@pytest.mark.parametrize("name", ["in4.pla", "exep.pla", "test3.pla", "newxcpla1.pla"])
+def test_untidy_pla_files_match_tidy_copies(name, corpus, equivalent, tmp_path):
+    text = (corpus / "mcnc" / name).read_text()
+    inputs, outputs = (int(re.search(rf"\.{key} +(\d+)", text)[1]) for key in "io")
+    symbols = re.sub(r"^[.t].*|#.*|[\s|]", "", text, flags=re.M)
+    cubes = re.findall(f"(.{{{inputs}}})(.{{{outputs}}})", symbols.replace("2", "-"))
+    path = tmp_path / name
+    path.write_text("\n".join([f".i {inputs}", f".o {outputs}", *map(" ".join, cubes), ".e\n"]))
+    assert equivalent(compiled(corpus / "mcnc" / name), path)
 
 
 def test_abc_judges_a_wide_neuron(equivalent, tmp_path):
