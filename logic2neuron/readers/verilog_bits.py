@@ -1,6 +1,6 @@
 """Verilog's vectors and expressions as single bits, by the standard's rules for widths."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import count
 
 from logic2neuron.core.errors import InputError
@@ -112,15 +112,15 @@ class Scope:
     def _apply(self, term: Term, operands: list[list[Expression]]) -> list[Expression]:
         match term.kind:
             case "net":
-                nets: Iterable[Expression] = self.nets(term.text, term.offset, term.numbers)
-                return list(nets)
+                return list(self.nets(term.text, term.offset, term.numbers))
             case "number":
                 digits = term.text.ljust(term.width, "x") if term.text[-1] == "x" else term.text
                 return [_DIGITS[digit] for digit in digits]
             case "join":
                 return [bit for operand in reversed(operands) for bit in operand]
             case "repeat":
-                return [self.named(bit, term.offset) for bit in operands[0]] * term.numbers[0]
+                nets = [self.named(bit, term.offset) for bit in operands[0]]
+                return list(nets * term.numbers[0])
             case "choice":
                 select = self.named(gate("or", *operands[0]), term.offset)
                 return [gate("ite", select, *pair) for pair in zip(*operands[1:], strict=True)]
