@@ -48,7 +48,7 @@ def _spice(alone: bool, network: Network, path: Path, options: ExportOptions) ->
 
     design = Design.of(network, options.deck, netlist.subcircuit_name(path.stem, options.name))
     if not (alone or options.subcircuit):
-        return netlist.test_bench(design, options.stimulus, options.rows, options.seed)
+        return netlist.self_checking_deck(design, options.stimulus, options.rows, options.seed)
     if options.stimulus is not None or options.rows is not None:
         raise InputError("a subcircuit alone has no test bench to take rows or a stimulus")
     return netlist.subcircuit(design)

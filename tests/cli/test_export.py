@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.export.samples import batch
+from logic2neuron.export.network_file import render
+from tests.export.samples import batch, chain
 
 ADDER = Path(__file__).parents[2] / "examples" / "full_adder.logic"
 
@@ -49,10 +50,20 @@ def test_transistors_are_counted_and_measured(cli, program):
     assert "devices  6 MOSFETs, 3 resistors, 4 capacitors\n" in result.stdout
     # From 1/3 of the swing towards 2/3, the summing node crosses the middle after ln 2.
     assert float(re.search(r"delay +(\S+) ns", result.stdout)[1]) == pytest.approx(693, rel=0.05)
-    energy = float(re.search(r"energy +(\S+) J", result.stdout)[1])
-    assert energy == pytest.approx(
-        -3.3 * batch(ngspice, Path("x.cir"))["supply_charge"] / 4, rel=0.3
-    )
+    # A buffer is measured on 1, 0, 1, less its first row; the deck's own measure must agree.
+    Path("x.json").write_text(render(chain(1)))
+    printed = cli("export", "x.json", "-o", "x.cir", "--level", "cmos").stdout
+    energy, hold = re.search(r"energy +(\S+) J for each row of (\d+) us", printed).groups()
+    charges = []
+    for levels in [1], [1, 0, 1]:
+        lines = [f"{int(hold) * row}tau,{level}" for row, level in enumerate(levels)]
+        Path("in.csv").write_text("\n".join(["time,a", *lines]))
+        cli("export", "x.json", "-o", "x.cir", "--level", "cmos", "--stimulus", "in.csv")
+        charges.append(batch(ngspice, Path("x.cir"))["supply_charge"])
+    from_input = 1e-12 * 3.3**2
+    expected = (3.3 * (charges[0] - charges[1]) + from_input) / 2
+    # The bench's coarser steps catch less of the inverters' brief current.
+    assert float(energy) == pytest.approx(expected, rel=0.15, abs=0)
 
 
 def test_synthesis_keeps_within_what_transistors_bear(cli):

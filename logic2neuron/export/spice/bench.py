@@ -13,7 +13,7 @@ from logic2neuron.export.spice.body import SUPPLY
 from logic2neuron.export.spice.design import MOST_PORTS, Design
 from logic2neuron.export.spice.simulator import Deck
 
-_EDGE = 0.01  # of the quickest neuron's time scale
+_EDGE = 0.01  # of a time step; a glitch that grazes a switch point magnifies a slower one
 
 
 class Bench(NamedTuple):
@@ -52,13 +52,14 @@ def for_stimulus(
         require_changing_inputs(design.network)
     starts, stop = stimulus.times[inside] * options.tau, stimulus.until * options.tau
     ends = np.append(starts[1:], stop)
-    edge = min(_EDGE * design.pace * options.tau, float((ends - starts).min()) / 2)
+    step = _step(design, steps_per_tau, stop)
+    edge = min(_EDGE * step, float((ends - starts).min()) / 2)
     lines = design.flat() if flat else design.placed()
     for node, levels in zip(nodes.inputs, rows.T * options.swing, strict=True):
         lines += _source(node, text.stepped(starts, levels, edge), levels[0])
     if options.is_cmos:
         lines += _source(SUPPLY, text.number(options.swing), options.swing)
-    lines.append(_transient(design, steps_per_tau, stop))
+    lines.append(text.transient(options.dialect, step, stop))
     return Bench(lines, stop, rows, starts, ends - edge, [nodes.outputs] * len(rows))
 
 
@@ -73,10 +74,9 @@ def _side_by_side(design: Design, rows: Bits, hold: float, steps_per_tau: float)
     lines = [*design.subcircuit(), *_source("high", text.number(swing), swing)]
     for row, bits in enumerate(rows.tolist()):
         lines.append(design.instance(str(row), [("0", "high")[b] for b in bits] + probes[row]))
-    lines.append(_transient(design, steps_per_tau, stop))
-    starts = np.zeros(len(rows))
-    reading = stop - _EDGE * design.pace * design.options.tau
-    return Bench(lines, stop, rows, starts, starts + reading, probes)
+    step, starts = _step(design, steps_per_tau, stop), np.zeros(len(rows))
+    lines.append(text.transient(design.options.dialect, step, stop))
+    return Bench(lines, stop, rows, starts, starts + stop - _EDGE * step, probes)
 
 
 def _source(node: str, value: str, start: float) -> list[str]:
@@ -84,6 +84,5 @@ def _source(node: str, value: str, start: float) -> list[str]:
     return [f"V{node} {node} 0 {value}", *[f".ic V({node})={text.number(start)}"] * bool(start)]
 
 
-def _transient(design: Design, steps_per_tau: float, stop: float) -> str:
-    step = min(design.pace * design.options.tau / steps_per_tau, stop / 10)
-    return text.transient(design.options.dialect, step, stop)
+def _step(design: Design, steps_per_tau: float, stop: float) -> float:
+    return min(design.pace * design.options.tau / steps_per_tau, stop / 10)

@@ -57,12 +57,12 @@ class Design:
         return behavioral.body(self.network, self.nodes, values, self.options)
 
     @cached_property
-    def hold(self) -> float:
+    def hold(self) -> int:
         """Whole tau after which the outputs have settled, whatever came before."""
-        level = cmos if self.options.is_cmos else behavioral
+        settling_time = cmos.settling_time if self.options.is_cmos else behavioral.settling_time
         # A simulator takes steps of up to `pace`, and can see each switch half a step late.
         lateness = (self.network.depth + 1) * self.pace / 2
-        return ceil(level.settling_time(self.network, self.options) + lateness)
+        return ceil(settling_time(self.network, self.options) + lateness)
 
     @property
     def pace(self) -> float:

@@ -65,7 +65,7 @@ def bench_rows(design: Design, rows: RowCount = None, seed: int = 0) -> Rows:
     return plan
 
 
-def test_bench(
+def self_checking_deck(
     design: Design, stimulus: Stimulus | None = None, rows: RowCount = None, seed: int = 0
 ) -> str:
     """A deck that runs unedited. A network with loops runs freely unless it has a stimulus."""
@@ -77,7 +77,7 @@ def test_bench(
         network.require_feed_forward("a test bench over rows")
         plan = bench_rows(design, rows, seed)
         test = bench.for_rows(design, plan.chunk(0), design.hold, steps)
-        scope = f"The test bench runs {plan.describe()}, each for {design.hold:g} tau."
+        scope = f"The test bench runs {plan.describe()}, each for {design.hold:,} tau."
     else:
         quiet = np.zeros((1, len(network.inputs)), np.uint8)
         test = bench.for_stimulus(design, stimulus or Stimulus(np.zeros(1), quiet, _FREE_RUN))

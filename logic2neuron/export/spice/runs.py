@@ -20,8 +20,8 @@ from logic2neuron.export.spice.simulator import CORES, Deck, run, run_all
 _DEFAULT = DeckOptions()
 _USUAL_ROWS = 64  # in one deck; more would cost more than linear time
 _NEURON_STEPS = 2_000_000  # in one deck: some seconds, far from the time-out
-_WAVEFORM_VALUES = 20_000_000
-_FINEST_STEPS, _COARSEST_STEPS = 400, 10  # in one tau of a waveform
+_WAVEFORM_VALUES = 12_000_000  # about 100 MB of results
+_FINEST_STEPS, _COARSEST_STEPS = 1600, 10  # in one tau of a waveform
 _MEASURING_STEPS = 50
 
 
