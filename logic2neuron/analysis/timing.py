@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import exp
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -70,7 +70,7 @@ def timing(
     seed: int = 0,
     threads: int | None = None,
     progress: Progress | None = None,
-    **options: object,
+    **options: Any,
 ) -> Timing:
     """Certify the settling time, and search rows and changes of one input for the worst cases."""
     network = compile(source, **options)
@@ -79,7 +79,7 @@ def timing(
     cost = 1 if exact.applies(network, activation) else NUMERIC_COST
     size = (len(network.sources) + len(network.signals) + 1) * cost
     wanted = int(np.clip(_DEFAULT_VISITS // size, *_DEFAULT_ROWS)) if rows is None else rows
-    tried = Rows.of(width, wanted, max(32, min(4096, chunk_size(network) // cost)), seed)
+    tried = Rows.of(width, wanted, min(4096, chunk_size(network, activation)), seed)
     every = tried.is_complete and (rows is not None or width <= _MOST_INPUTS_ALL_CHANGED)
     per_row = 0 if network.literal else width if every else 1
     slowest, change, glitches = None, None, dict[str, Glitch]()

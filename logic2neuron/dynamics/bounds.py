@@ -70,6 +70,11 @@ def relative_margins(network: Network) -> Floats:
     return np.asarray(network.margins / np.maximum(network.weight_sums, network.margins + 1e-300))
 
 
+def rounding_errors(network: Network) -> Floats:
+    """For each neuron, how far double precision may put its drive off."""
+    return np.asarray(network.weight_sums * (np.diff(network.starts) + 2) * 2.0**-51)
+
+
 def certify(
     network: Network, activation: str = "step", gain: float | None = None, error: float = 0.01
 ) -> Certificate:

@@ -1,10 +1,12 @@
 """The exact integrator: step neurons with one tau and no loops, solved switch by switch."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from math import exp, log
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logic2neuron.core.arrays import Bits, Floats, Ints
 from logic2neuron.core.errors import UndecidedError
@@ -13,7 +15,18 @@ from logic2neuron.core.network import Network
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics import blocks, windows
 from logic2neuron.dynamics.blocks import WITH_GLITCHES, WITH_TIMES, Batch, Settled
-from logic2neuron.dynamics.lanes import WIDTH, filled, greater, load, store, table, where
+from logic2neuron.dynamics.bounds import rounding_errors
+from logic2neuron.dynamics.lanes import (
+    WIDTH,
+    Table,
+    filled,
+    greater,
+    load,
+    magnitude,
+    store,
+    table,
+    where,
+)
 from logic2neuron.dynamics.windows import (
     LAST_HORIZON,
     MOVING,
@@ -80,7 +93,7 @@ class Tracer:
             while start < change:
                 left = (change - start) / self._tau
                 horizon = START * exp(max(min(left, SPAN), 1e-15))
-                window, status = _with_room(window, lambda w, u=horizon: _solve(wiring, w, u))  # type: ignore[misc]
+                window, status = _with_room(window, partial(_solve, wiring, horizon))
                 if status == MOVING and left > SPAN:
                     _check(_LITERAL_TOO_SLOW if wiring.literal else status)
                     end, share = start + SPAN * self._tau, 1.0
@@ -109,22 +122,38 @@ def _wiring(network: Network, dtype: type) -> Wiring:
     kinds = np.where(deep, np.where(network.products, windows.PRODUCT, windows.SUM), 0)
     # On inputs, which are exactly 0 or 1, a product is a sum that needs them all.
     points = np.where(network.products & ~deep, fan_ins - 0.5, network.switch_points)
-    noise = network.weight_sums * (fan_ins + 2) * 2.0**-51
+    noise = rounding_errors(network)
     doubts = np.where((noise > network.margins) & (not network.literal), noise, 0)
     # A drive's scale is free, and powers of two keep huge or tiny weights in range exactly.
     scales = np.where(network.products, 1, np.exp2(-np.frexp(network.weight_sums)[1]))
+    scales[(scales > 2.0**-12) & (scales < 2.0**12)] = 1  # so that neighbours can share events
+    weights = network.weights * scales[network.targets]
     reach = 2 * np.maximum(network.weight_sums * scales, 1)
     return Wiring(
         width,
         kinds.astype(np.uint8),
         network.starts.astype(np.uint32),
         network.sources.astype(np.uint32),
-        (network.weights * scales[network.targets]).astype(dtype),
+        _shared_synapses(network, weights, kinds),
+        weights.astype(dtype),
         np.clip(points * scales, -reach, reach).astype(dtype),
         (doubts * scales)[: count if doubts.any() else 0].astype(dtype),
         network.initial.astype(dtype),
         bool(network.literal),
     )
+
+
+def _shared_synapses(network: Network, weights: Floats, kinds: Ints) -> NDArray[np.uint32]:
+    """An adder's or an XOR's second neuron starts with the synapses of its first."""
+    shared, before = np.zeros(len(kinds), np.uint32), list[tuple[int, float]]()
+    synapses = list(zip(network.sources.tolist(), weights.tolist(), strict=True))
+    starts = network.starts.tolist()
+    for neuron in np.flatnonzero(kinds == windows.SUM).tolist():
+        own = synapses[starts[neuron] : starts[neuron + 1]]
+        if own[: len(before)] == before:
+            shared[neuron] = len(before)
+        before = own
+    return shared
 
 
 def _window(wiring: Wiring) -> Window:
@@ -134,21 +163,21 @@ def _window(wiring: Wiring) -> Window:
         table(signals, dtype),
         table(signals, dtype),
         np.zeros(signals + 1, np.uint32),
-        *_pools(4 * signals + 16, dtype),
-        np.empty((3, widest)),
+        factors=np.empty((3, widest)),
+        **_pools(4 * signals + 16, dtype),
     )
 
 
-def _pools(rows: int, dtype: np.dtype[np.floating]) -> tuple[Floats, Floats, Floats]:
+def _pools(rows: int, dtype: np.dtype[np.floating]) -> dict[str, Table]:
     # A neuron's events are some of the pool's rows, and one more closes them.
-    return table(rows, dtype), table(rows + 1, dtype), table(rows + 1, dtype)
+    events = "event_times", "event_weights", "crossings", "counts"
+    return {"pool": table(rows, dtype)} | {name: table(rows + 1, dtype) for name in events}
 
 
 def _with_room(window: Window, attempt: Callable[[Window], int]) -> tuple[Window, int]:
     """Repeat `attempt` with larger pools until the switches fit."""
     while (status := attempt(window)) == POOL_FULL:
-        pool, times, weights = _pools(4 * len(window.pool), window.pool.dtype)
-        window = window._replace(pool=pool, event_times=times, event_weights=weights)
+        window = window._replace(**_pools(4 * len(window.pool), window.pool.dtype))
     _check(status)
     return window, status
 
@@ -199,12 +228,18 @@ def _watch(window: Window, batch: Batch, block: int, elapsed: float) -> None:
     last = filled(window.pool, 0.0)
     for output, signal in enumerate(batch.outputs):
         goal, offset = windows.opening_piece(window, signal)
+        # Until the block has settled, its levels hold the goals with which a window closed.
+        closing = block * len(batch.outputs) + output
+        if elapsed:  # Rounding can put a switch between two windows.
+            last = greater(last, magnitude(goal - load(batch.levels, closing)) * START)
+            blocks.note_level(batch.swings, output, load(window.states, signal))
         for row in range(window.firsts[signal], window.firsts[signal + 1]):
             time = load(window.pool, row)
             last = greater(last, where(time < LAST_HORIZON, time, 0.0))
             if batch.detail >= WITH_GLITCHES:
                 blocks.note_level(batch.swings, output, goal + offset / time)
-                goal, offset = windows.next_piece(goal, offset, time, LAST_HORIZON)
+            goal, offset = windows.next_piece(goal, offset, time, LAST_HORIZON)
+        store(batch.levels, closing, goal)
     store(window.event_times, 0, last)
     for lane in range(WIDTH):
         if window.event_times[0, lane] > 0:
@@ -212,7 +247,7 @@ def _watch(window: Window, batch: Batch, block: int, elapsed: float) -> None:
 
 
 @kernel
-def _solve(wiring: Wiring, window: Window, horizon: float) -> int:
+def _solve(wiring: Wiring, horizon: float, window: Window) -> int:
     return windows.solve(wiring, window, horizon)
 
 

@@ -171,6 +171,10 @@ def _equations(
 ) -> Equations:
     bounds.check_activation(network, activation, gain)
     width, sigmoid = len(network.inputs), activation == "sigmoid"
+    resolution = network.margins if gain is None else 1e-3 / gain
+    if not network.literal and (lost := bounds.rounding_errors(network) > resolution).any():
+        name = network.names[lost.argmax()]
+        raise UndecidedError(f"rounding could put the drive of {name!r} across its switch point")
     # Level by level, neighbours do not wait for each other, so the processor overlaps them.
     levels = network.levels[width:] if network.is_feed_forward else np.zeros(len(network.names))
     gains = bounds.gains(network, gain) if sigmoid else np.zeros(0)

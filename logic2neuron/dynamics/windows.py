@@ -26,6 +26,7 @@ from logic2neuron.dynamics.lanes import (
     store,
     where,
 )
+from logic2neuron.dynamics.merging import merge
 from logic2neuron.dynamics.products import firing_interval
 
 # Both ends leave room in float32 for a sum of weights, and for 24 bits below the start.
@@ -36,6 +37,7 @@ READS_INPUTS, SUM, PRODUCT = range(3)
 # How a window ends: with no switch left, with some beyond the horizon, with the pool too small,
 # or with a drive whose sign rounding has hidden.
 SETTLED, MOVING, POOL_FULL, TOO_CLOSE = range(4)
+Merged = tuple[int, Lanes, Lanes]  # rows of events, and the sources' summed goals and states
 
 
 class Wiring(NamedTuple):
@@ -45,6 +47,7 @@ class Wiring(NamedTuple):
     kinds: Bits
     starts: NDArray[np.uint32]
     sources: NDArray[np.uint32]
+    shared: NDArray[np.uint32]  # how many first synapses are all those of the sum before it
     weights: Table
     switch_points: Table
     doubts: Table  # for each neuron, the rounding error of its drive if that exceeds its margin
@@ -64,6 +67,8 @@ class Window(NamedTuple):
     pool: Table
     event_times: Table  # the merged switches of one neuron's sources
     event_weights: Table
+    crossings: Table  # in the stretch before each event
+    counts: Table  # of the crossings so far
     factors: Floats  # of one product in one lane: goals, distances from them, and pool rows
 
 
@@ -73,17 +78,17 @@ def solve(wiring: Wiring, window: Window, horizon: float) -> int:
     states, goals, firsts, width = window.states, window.goals, window.firsts, wiring.width
     for signal in range(width):
         store(goals, signal, load(states, signal))
-    used, status = 0, SETTLED
-    for neuron in range(len(wiring.kinds)):
+    used, status, merged = 0, SETTLED, (0, filled(goals, 0.0), filled(goals, 0.0))
+    for neuron in range(np.uint32(len(wiring.kinds))):
         kind, signal = wiring.kinds[neuron], np.uint64(width + neuron)
         if kind == READS_INPUTS:
-            limit = _drive(wiring, neuron, goals)
+            limit = _constant_drive(wiring, neuron, goals)
             store(goals, signal, where(limit > 0.0, filled(goals, 1.0), 0.0))
         elif kind == SUM:
-            events = _merge_sources(wiring, window, neuron, horizon)
-            if used + events >= len(window.pool):
+            merged = _merge_sources(wiring, window, neuron, merged, horizon)
+            if used + merged[0] >= len(window.pool):
                 return POOL_FULL
-            used, limit, firing = _scan(wiring, window, neuron, events, used, horizon)
+            used, limit, firing = _scan(wiring, window, neuron, merged, used, horizon)
             if anywhere(where(firing, 0.0 - limit, limit) > 0.0):
                 status = MOVING
         else:
@@ -98,69 +103,65 @@ def solve(wiring: Wiring, window: Window, horizon: float) -> int:
 
 
 @inlined
-def _drive(wiring: Wiring, neuron: int, values: Table) -> Lanes:
+def _constant_drive(wiring: Wiring, neuron: int, values: Table) -> Lanes:
     drive = filled(values, -wiring.switch_points[neuron])
-    for synapse in range(wiring.starts[neuron], wiring.starts[neuron + 1]):
+    for synapse in range(wiring.starts[neuron], wiring.starts[neuron + np.uint32(1)]):
         drive += wiring.weights[synapse] * load(values, wiring.sources[synapse])
     return drive
 
 
 @inlined
-def _merge_sources(wiring: Wiring, window: Window, neuron: int, horizon: float) -> int:
-    """Sort the sources' switches into the event tables, and count the rows that they fill."""
-    times, weights, count = window.event_times, window.event_weights, 0
-    for synapse in range(wiring.starts[neuron], wiring.starts[neuron + 1]):
-        source = wiring.sources[synapse]
+def _merge_sources(
+    wiring: Wiring, window: Window, neuron: int, before: Merged, horizon: float
+) -> Merged:
+    """Sort the sources' switches into the event tables, which hold those of the neuron `before`."""
+    times, weights, pool = window.event_times, window.event_weights, window.pool
+    shared, nothing = wiring.shared[neuron], filled(times, 0.0)
+    count, limit, opening = before if shared else (0, nothing, nothing)
+    for synapse in range(wiring.starts[neuron] + shared, wiring.starts[neuron + 1]):
+        source, weight = wiring.sources[synapse], wiring.weights[synapse]
+        goal = load(window.goals, source)
+        limit += weight * goal
+        opening += weight * load(window.states, source)
         first, stop = window.firsts[source], window.firsts[source + np.uint32(1)]
-        change = wiring.weights[synapse] * (1.0 - 2.0 * load(window.goals, source))
-        for rank in range(np.int64(stop) - np.int64(first)):
-            time = load(window.pool, first + rank)
-            weight = where(time < horizon, change, 0.0)
-            # The source's earlier switches fill at least `rank` rows before this one.
-            for row in range(rank, count):
-                old_time, old_weight = load(times, row), load(weights, row)
-                earlier, tied = time < old_time, time == old_time
-                store(times, row, lesser(time, old_time))
-                kept = where(tied, old_weight + weight, old_weight)
-                store(weights, row, where(earlier, weight, kept))
-                time = where(tied, horizon, greater(time, old_time))
-                weight = where(earlier, old_weight, where(tied, 0.0, weight))
-            store(times, count, time)
-            store(weights, count, weight)
-            count += anywhere(time < horizon)
-            change = 0.0 - change
-    return count
+        change = weight - (weight + weight) * goal
+        count = merge(times, weights, count, pool, np.int64(first), np.int64(stop), change, horizon)
+    return count, limit, opening
 
 
 @inlined
 def _scan(
-    wiring: Wiring, window: Window, neuron: int, events: int, first: int, horizon: float
+    wiring: Wiring, window: Window, neuron: int, merged: Merged, first: int, horizon: float
 ) -> tuple[int, Lanes, Lanes]:
     """Append a neuron's switches to the pool: its new end, the last G, and where it fires."""
-    pool, end = window.pool, first
-    slope, opening = _drive(wiring, neuron, window.goals), _drive(wiring, neuron, window.states)
+    events, point = merged[0], wiring.switch_points[neuron]
+    slope, opening = merged[1] - point, merged[2] - point
+    pool, times, weights = window.pool, window.event_times, window.event_weights
     offset = (opening - slope) * START
     firing = where(opening == 0.0, slope, opening) > 0.0
     store(window.goals, wiring.width + neuron, where(firing, filled(pool, 1.0), 0.0))
-    store(window.event_times, events, horizon)
-    store(window.event_weights, events, 0.0)
-    previous, latest = filled(pool, START), filled(pool, horizon) * _just_under_one(pool)
+    store(times, events, horizon)
+    store(weights, events, 0.0)
+    previous, latest = filled(pool, START), filled(pool, horizon * _just_under_one(pool))
+    count, rows = filled(pool, 0.0), 0
     for event in range(events + 1):
-        time, weight = load(window.event_times, event), load(window.event_weights, event)
+        time, weight = load(times, event), load(weights, event)
         # Padding must not be read: rounding could show a crossing in a stretch of no length.
         crossed = ((slope * time + offset > 0.0) ^ firing) & (previous < time)
-        crossing = lesser(greater((0.0 - offset) / slope, previous), lesser(time, latest))
-        crossing = where(crossed, crossing, horizon)
-        for row in range(first, end):
-            old = load(pool, row)
-            store(pool, row, lesser(old, crossing))
-            crossing = greater(old, crossing)
-        store(pool, end, crossing)
-        end += anywhere(crossing < horizon)
+        crossing = greater((0.0 - offset) / slope, previous)
+        store(window.crossings, event, lesser(crossing, lesser(time, latest)))
+        count = where(crossed, count + 1.0, count)
+        store(window.counts, event, count)
+        rows += anywhere(count > rows)
         firing, previous = firing ^ crossed, time
         slope += weight
         offset -= weight * time
-    return end, slope, firing
+    for rank in range(rows):
+        switch = filled(pool, horizon)
+        for event in range(events, rank - 1, -1):
+            switch = where(load(window.counts, event) > rank, load(window.crossings, event), switch)
+        store(pool, first + rank, switch)
+    return first + rows, slope, firing
 
 
 @inlined

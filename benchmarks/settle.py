@@ -1,0 +1,107 @@
+"""`network.settle` beside Diffrax and solve_ivp: python -m benchmarks.settle [--quick]
+
+Each peer gets the cheapest settings found that still read right on every row that it runs.
+"""
+
+import sys
+from functools import partial
+from statistics import geometric_mean
+
+import numpy as np
+
+from benchmarks import ode_peers as peers
+from benchmarks.circuits import array_multiplier
+from benchmarks.common import best_time, print_header, print_row, print_target
+from logic2neuron.compiler import compile
+from logic2neuron.core.arrays import counting_rows
+from logic2neuron.core.builder import CircuitBuilder
+from logic2neuron.core.evaluation import evaluate
+from logic2neuron.dynamics.settling import run_rows
+
+QUICK = "--quick" in sys.argv
+FOLLOWING_STEP = 0.1
+TOLERANCES = 1, 0.3, 0.1, 0.03, 0.01, 1e-3
+
+
+def planted_cnf(variables, clauses):
+    """Random 3-SAT that is true on the row of ones: else a solver that never moves is right."""
+    rng = np.random.default_rng(0)
+    builder = CircuitBuilder(f"x{i + 1}" for i in range(variables))
+    picks = (rng.choice(builder.input_literals, 3, replace=False) for _ in range(clauses))
+    negated = counting_rows(3)[rng.integers(0, 7, clauses)]
+    formula = builder.all_of(
+        builder.any_of((pick ^ signs).tolist()) for pick, signs in zip(picks, negated, strict=True)
+    )
+    return compile(builder.finish({"out": formula}, name=f"cnf{clauses}"))
+
+
+def random_rows(network, count):
+    rows = np.random.default_rng(0).integers(0, 2, (count, len(network.inputs)), np.uint8)
+    rows[0] = 1
+    return rows
+
+
+def networks():
+    yield from map(array_multiplier, (4,) if QUICK else (4, 8, 16, 32))
+    for size in [(20, 91)] if QUICK else [(20, 91), (100, 430), (250, 1065)]:
+        yield planted_cnf(*size)
+
+
+def diffrax_times(network, rows, expected):
+    """Seconds a row with Euler at dt = tau and at a step that follows the ODE, and the settings."""
+    gather = peers.JaxSystem(network, None, "gather")
+    steps = gather.fewest_steps(rows, expected, 1.0, network.depth)
+    system, solve, size, threaded = peers.best_layout(network, None, rows, steps, QUICK)
+
+    def timed(rows, steps, step, repeats):
+        run = partial(peers.in_batches, solve, rows, size, threaded, steps * step, step)
+        assert (np.concatenate(run()) == expected[: len(rows)]).all()
+        return best_time(run, repeats) / len(rows)
+
+    some = rows[: max(size * peers.CORES, len(rows) // 16)]
+    most = int((run_rows(network, some).times.max() * 1.5 + 2) / FOLLOWING_STEP)
+    small_steps = gather.fewest_steps(some, expected[: len(some)], FOLLOWING_STEP, most)
+    settings = f"{steps} steps, {system.name}, batch {size}"
+    return timed(rows, steps, 1.0, 2), timed(some, small_steps, FOLLOWING_STEP, 1), settings
+
+
+def scipy_time(network, rows, expected, count, stacked):
+    """Seconds a row on the first `count` rows, integrating only until they all read right."""
+    batches = [rows[:count]] if stacked else np.split(rows[:count], count)
+    last_switch = run_rows(network, rows[:count]).times.max()
+
+    def right(found):
+        return ((found[-1] > 0.5) == expected[:count]).all()
+
+    return peers.cheapest_scipy(network, None, batches, [last_switch + 1], right, TOLERANCES)
+
+
+def main():
+    print("Microseconds a row. solve_ivp and Euler at 0.1 tau are scaled from fewer rows.")
+    print_header(
+        *("Network", "Neurons", "Rows", "settle", "Diffrax, Euler at tau", "Its settings"),
+        *("Diffrax, Euler at 0.1 tau", "solve_ivp", "solve_ivp, rows stacked"),
+    )
+    ratios = []
+    for network in networks():
+        size = len(network.names)
+        count = 1 << ((20 if QUICK else 25 if size < 2000 else 24) - size.bit_length())
+        rows = random_rows(network, count)
+        expected = evaluate(network.to_circuit(), rows)
+        assert (network.settle(rows) == expected).all()
+        ours = best_time(partial(network.settle, rows), 7) / count
+        clocked, following, settings = diffrax_times(network, rows, expected)
+        single = scipy_time(network, rows, expected, 4 if QUICK else 16, stacked=False)
+        stacked = scipy_time(network, rows, expected, max(16, (1 << 15) // size), stacked=True)
+        ratios.append([peer / ours for peer in (clocked, following, single, stacked)])
+        micro = [1e6 * spent for spent in (ours, clocked, following, single, stacked)]
+        print_row(network.name, size, count, *micro[:2], settings, *micro[2:])
+    clocked, following, single, stacked = map(geometric_mean, zip(*ratios, strict=True))
+    print_row("times slower", "", "", 1, clocked, "", following, single, stacked)
+    print()
+    print_target("times faster than Diffrax at its cheapest", clocked, at_least=25)
+    print_target("times faster than solve_ivp, a call for each row", single, at_least=1000)
+
+
+if __name__ == "__main__":
+    main()
