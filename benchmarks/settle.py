@@ -20,6 +20,7 @@ from logic2neuron.dynamics.settling import run_rows
 
 QUICK = "--quick" in sys.argv
 FOLLOWING_STEP = 0.1
+MOST_STACKED_NEURONS = 200  # beyond that, each row's switches slow every other row more
 TOLERANCES = 1, 0.3, 0.1, 0.03, 0.01, 1e-3
 
 
@@ -80,7 +81,7 @@ def main():
     print("Microseconds a row. solve_ivp and Euler at 0.1 tau are scaled from fewer rows.")
     print_header(
         *("Network", "Neurons", "Rows", "settle", "Diffrax, Euler at tau", "Its settings"),
-        *("Diffrax, Euler at 0.1 tau", "solve_ivp", "solve_ivp, rows stacked"),
+        *("Diffrax, Euler at 0.1 tau", "solve_ivp"),
     )
     ratios = []
     for network in networks():
@@ -91,16 +92,18 @@ def main():
         assert (network.settle(rows) == expected).all()
         ours = best_time(partial(network.settle, rows), 7) / count
         clocked, following, settings = diffrax_times(network, rows, expected)
-        single = scipy_time(network, rows, expected, 4 if QUICK else 16, stacked=False)
-        stacked = scipy_time(network, rows, expected, max(16, (1 << 15) // size), stacked=True)
-        ratios.append([peer / ours for peer in (clocked, following, single, stacked)])
-        micro = [1e6 * spent for spent in (ours, clocked, following, single, stacked)]
+        scipy = scipy_time(network, rows, expected, 4 if QUICK else 16, stacked=False)
+        if size <= MOST_STACKED_NEURONS:
+            scipy = min(scipy, scipy_time(network, rows, expected, 32, stacked=True))
+        ratios.append([peer / ours for peer in (clocked, following, scipy)])
+        micro = [1e6 * spent for spent in (ours, clocked, following, scipy)]
         print_row(network.name, size, count, *micro[:2], settings, *micro[2:])
-    clocked, following, single, stacked = map(geometric_mean, zip(*ratios, strict=True))
-    print_row("times slower", "", "", 1, clocked, "", following, single, stacked)
+    clocked, following, scipy = map(geometric_mean, zip(*ratios, strict=True))
+    print_row("times slower, geometric mean", "", "", 1, clocked, "", following, scipy)
     print()
-    print_target("times faster than Diffrax at its cheapest", clocked, at_least=25)
-    print_target("times faster than solve_ivp, a call for each row", single, at_least=1000)
+    print_target("times faster than Diffrax at its cheapest, Euler at tau", clocked, at_least=25)
+    print_target("times faster than Diffrax following the ODE", following, at_least=25)
+    print_target("times faster than solve_ivp", scipy, at_least=1000)
 
 
 if __name__ == "__main__":

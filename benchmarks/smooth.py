@@ -25,7 +25,7 @@ from logic2neuron.dynamics.smooth import sample_rows
 QUICK = "--quick" in sys.argv
 ACCURACY = 1e-3
 CHECKED_ROWS = 16
-STEPS = [0.5 / count for count in (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64)]
+STEPS = [0.5 / count for count in (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20, 24, 32, 48, 64)]
 TOLERANCES = [10 ** (-power / 2) for power in range(3, 14)]
 BRIAN_STEP = 1 / 128
 
@@ -33,8 +33,8 @@ BRIAN_STEP = 1 / 128
 def networks():
     yield array_multiplier(4)
     if not QUICK:
-        yield array_multiplier(16)
-        yield from (compile(ripple_adder(bits)) for bits in (8, 128))
+        yield array_multiplier(12)
+        yield compile(ripple_adder(128))
         yield from (planted_cnf(*size) for size in [(20, 91), (250, 1065)])
 
 
@@ -88,14 +88,14 @@ def compare(network):
     reference = peers.scipy_solver(network, slopes, times, "DOP853", 1e-8)(checked)
 
     def error(found):
-        return float(np.abs(found - reference).max())
+        return float(np.abs(found - reference[:, : found.shape[1]]).max())
 
     def close(found):
         return error(found) <= ACCURACY
 
     ours, step = our_time(network, rows, times, close)
     theirs, settings = diffrax_time(network, slopes, rows, times, close)
-    scipy = peers.cheapest_scipy(network, slopes, [checked], times, close, TOLERANCES[3::2])
+    scipy = peers.cheapest_scipy(network, slopes, [checked[:4]], times, close, TOLERANCES[3::2])
     many = rows[: max(CHECKED_ROWS, 8192 // size)]
     brian = "not run", ""
     if ran := peers.brian_outputs(network, slopes, many, times, BRIAN_STEP):

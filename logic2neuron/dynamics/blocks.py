@@ -45,12 +45,12 @@ class Settled:
 class Batch(NamedTuple):
     """Rows on their way through a kernel, and the room for what is found out about them."""
 
-    count: int
+    size: int
     width: int
     detail: int
-    rows: Bits  # phases x (count * width): each phase starts where the one before it settled
+    rows: Bits  # phases x (size * width): each phase starts where the one before it settled
     outputs: Ints
-    bits: Bits  # count * outputs
+    bits: Bits  # size * outputs
     staging: Bits  # one block, with room for the overhang of a last word
     times: Floats
     levels: Table  # a row for each block and output, as in `glitches`
@@ -81,18 +81,18 @@ def new_batch(network: Network, phases: Bits, detail: int, dtype: DTypeLike) -> 
 
 def outcome(batch: Batch) -> Settled:
     """The results of a batch; what its `detail` left out is empty."""
-    shape = batch.count, len(batch.outputs)
+    shape = batch.size, len(batch.outputs)
 
     def by_row(lanes: Table, detail: int) -> Floats:
         if batch.detail < detail:
             return np.empty((0, shape[1]))
-        blocks = -(-batch.count // WIDTH)
+        blocks = -(-batch.size // WIDTH)
         turned = lanes.reshape(blocks, shape[1], WIDTH).transpose(0, 2, 1)
         rows = np.ascontiguousarray(turned, np.float64).reshape(blocks * WIDTH, shape[1])
-        return rows[: batch.count]
+        return rows[: batch.size]
 
     levels, glitches = by_row(batch.levels, WITH_TIMES), by_row(batch.glitches, WITH_GLITCHES)
-    return Settled(batch.bits.reshape(shape), levels, batch.times[: batch.count], glitches)
+    return Settled(batch.bits.reshape(shape), levels, batch.times[: batch.size], glitches)
 
 
 @routine

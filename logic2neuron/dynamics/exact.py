@@ -190,7 +190,7 @@ def _check(status: int) -> None:
 @kernel
 def _settle_blocks(wiring: Wiring, window: Window, batch: Batch) -> int:
     states, at_rest = window.states, False
-    for block in range((batch.count + WIDTH - 1) // WIDTH):
+    for block in range((batch.size + WIDTH - 1) // WIDTH):
         if not at_rest:
             for neuron in range(len(wiring.initial)):
                 store(states, wiring.width + neuron, wiring.initial[neuron])

@@ -31,7 +31,7 @@ def merge(
     horizon: float,
 ) -> int:
     """Insert `pool[first:stop]`, weighing +`change` and -`change` in turn; return the new count."""
-    row = first
+    row = first + 0  # as a signed number, like the rows that follow
     while row < stop:
         # The source's earlier switches fill at least this many rows before the next one.
         skipped, time = row - first, load(pool, row)

@@ -1,6 +1,7 @@
 """The numeric integrator: sigmoids, a tau for each neuron, and devices that vary."""
 
 from math import ceil, log
+from typing import cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -23,6 +24,8 @@ _REST = 2e-5
 _SETTLING_STEP = 1 / 16  # of the shortest tau
 _WIDEST_TAU_RATIO = 100  # faster neurons stay stable, and follow their f within a step
 _MOST_HALVINGS = 12
+# numba would compile a routine once more for each literal True or False that it is called with.
+_YES, _NO = cast(bool, np.True_), cast(bool, np.False_)
 _PREPARED: WeakKeyDictionary[Network, dict[object, Equations]] = WeakKeyDictionary()
 
 
@@ -74,11 +77,11 @@ def sample_rows(
     equations, at = _prepared(network, activation, gain), np.array(times, np.float64)
     dtype, outputs = equations.weights.dtype, len(network.outputs)
     batch = blocks.new_batch(network, as_rows(rows, equations.width)[None], BITS_ONLY, dtype)
-    count = -(-batch.count // WIDTH)
+    count = -(-batch.size // WIDTH)
     values = table(count * len(at) * outputs, dtype)
     _sample_blocks(equations, _motion(equations), batch, at, step, values)
     by_row = values.reshape(count, len(at), outputs, WIDTH).transpose(0, 3, 1, 2)
-    return by_row.reshape(count * WIDTH, len(at), outputs)[: batch.count]
+    return by_row.reshape(count * WIDTH, len(at), outputs)[: batch.size]
 
 
 class Tracer:
@@ -230,13 +233,13 @@ def _settle_blocks(
     equations: Equations, motion: Motion, batch: Batch, watch: Table, step: float, patience: float
 ) -> bool:
     stepping.set_step(equations, motion, step)
-    for block in range((batch.count + WIDTH - 1) // WIDTH):
+    for block in range((batch.size + WIDTH - 1) // WIDTH):
         _reset(equations, motion)
         for phase in range(len(batch.rows)):
             blocks.read_block(batch, phase, block, motion.states)
             if batch.detail >= WITH_TIMES:
                 blocks.start_watching(batch, block, motion.states)
-            time, afresh = 0.0, np.bool_(True)
+            time, afresh = 0.0, _YES
             while True:
                 moving = stepping.advance(equations, motion, afresh)
                 time += 0 if afresh else step
@@ -278,7 +281,7 @@ def _cover(equations: Equations, motion: Motion, span: float, count: int, moving
     if moving and span > 0:
         stepping.set_step(equations, motion, span / count)
         for _ in range(count):
-            if not stepping.advance(equations, motion, np.bool_(False)):
+            if not stepping.advance(equations, motion, _NO):
                 return False
     return moving
 
@@ -288,10 +291,10 @@ def _sample_blocks(
     equations: Equations, motion: Motion, batch: Batch, times: Floats, step: float, values: Table
 ) -> None:
     row = 0
-    for block in range((batch.count + WIDTH - 1) // WIDTH):
+    for block in range((batch.size + WIDTH - 1) // WIDTH):
         _reset(equations, motion)
         blocks.read_block(batch, 0, block, motion.states)
-        now, moving = 0.0, stepping.advance(equations, motion, np.bool_(True))
+        now, moving = 0.0, stepping.advance(equations, motion, _YES)
         for time in times:
             count = max(1, ceil((time - now) / step - 1e-9))
             now, moving = time, _cover(equations, motion, time - now, count, moving)
@@ -311,7 +314,7 @@ def _follow(
     values: Floats,
 ) -> None:
     """For each sample, let its span pass, apply its row, and read the first lane of `signals`."""
-    changed, moving = np.bool_(True), np.bool_(False)
+    changed, moving = _YES, _NO
     for sample in range(len(spans)):
         if changed:
             moving = stepping.advance(equations, motion, changed)

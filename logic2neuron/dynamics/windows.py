@@ -76,8 +76,8 @@ class Window(NamedTuple):
 def solve(wiring: Wiring, window: Window, horizon: float) -> int:
     """Find the goals and switches that follow from `window.states`."""
     states, goals, firsts, width = window.states, window.goals, window.firsts, wiring.width
-    for signal in range(width):
-        store(goals, signal, load(states, signal))
+    for port in range(width):
+        store(goals, port, load(states, port))
     used, status, merged = 0, SETTLED, (0, filled(goals, 0.0), filled(goals, 0.0))
     for neuron in range(np.uint32(len(wiring.kinds))):
         kind, signal = wiring.kinds[neuron], np.uint64(width + neuron)
@@ -125,7 +125,7 @@ def _merge_sources(
         opening += weight * load(window.states, source)
         first, stop = window.firsts[source], window.firsts[source + np.uint32(1)]
         change = weight - (weight + weight) * goal
-        count = merge(times, weights, count, pool, np.int64(first), np.int64(stop), change, horizon)
+        count = merge(times, weights, count, pool, first, stop, change, horizon)
     return count, limit, opening
 
 

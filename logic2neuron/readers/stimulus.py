@@ -1,8 +1,10 @@
 """A CSV file of timed input values: a column of times, and one for each input."""
 
+import logging
 import re
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
+from itertools import zip_longest
 
 import numpy as np
 
@@ -19,6 +21,7 @@ _LEVELS = {
     **dict.fromkeys(["1", "true", "t", "high", "h", "on", "yes"], 1),
 }
 _WHOLE = re.compile(r"([01])[.,]0*")
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]$|N/A$|##+$)")  # but not a spreadsheet's #REF!
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}(?!\d)")
 
 
@@ -67,7 +70,7 @@ def parse(
 
     An empty cell keeps the value above it. `tau` is in seconds, for times that have units.
     """
-    rows = [row for row in read_rows(text, file) if not row.cells[0].startswith("#")]
+    rows = [row for row in read_rows(text, file) if not _COMMENT.match(row.cells[0])]
     header, clock, unit = _find_header(rows, file)
     body, line = rows[rows.index(header) + 1 :], header.line
     try:
@@ -78,7 +81,7 @@ def parse(
         times, values = np.empty(len(body)), np.zeros((len(body), len(inputs)), np.uint8)
         values[0, list(current)] = list(current.values())
         for number, (line, cells) in enumerate(body):  # noqa: B007 - errors name the line
-            _check_width(cells, columns, clock)
+            _check_width(cells, header.cells, max([clock, *columns]))
             times[number] = _time(cells[clock], tau, unit, times[number - 1] if number else None)
             values[number] = values[max(number - 1, 0)]
             for column, place in columns.items():
@@ -109,26 +112,32 @@ def _columns(
     titles: Sequence[str], clock: int, inputs: Sequence[str], held: Mapping[int, int]
 ) -> dict[int, int]:
     """For each column of values, the place of its input."""
-    columns, taken = {}, set(held)
+    columns, taken, unknown = {}, set(held), []
     for column, title in enumerate(titles):
-        if column != clock and title:
+        if column == clock or not title:
+            continue
+        try:
             place = columns[column] = find_name(cell_name(title), inputs)
-            if place in taken:
-                raise InputError(f"the input {quoted(inputs[place])} is given twice")
-            taken.add(place)
+        except InputError as error:
+            unknown.append(error)
+            continue
+        if place in taken:
+            raise InputError(f"the input {quoted(inputs[place])} is given twice")
+        taken.add(place)
     if missing := [name for place, name in enumerate(inputs) if place not in taken]:
-        raise InputError(
-            f"the input {quoted(missing[0])} has no column; add one, or hold it with --set"
-        )
+        lacking = f"the input {quoted(missing[0])} has no column; add one, or hold it with --set"
+        raise unknown[0] if unknown else InputError(lacking)
+    for stray in unknown:
+        logging.getLogger(__name__).warning("a column is ignored: %s", stray)
     return columns
 
 
-def _check_width(cells: Sequence[str], columns: Mapping[int, int], clock: int) -> None:
-    if len(cells) <= (last := max([clock, *columns])):
-        raise InputError(f"this row has {len(cells)} cells, and the header has {last + 1}")
-    for column, cell in enumerate(cells):
-        if cell and column != clock and column not in columns:
-            raise InputError(f"{quoted(cell)} stands in column {column + 1}, which has no title")
+def _check_width(cells: Sequence[str], titles: Sequence[str], last_read: int) -> None:
+    if len(cells) <= last_read:
+        raise InputError(f"this row has {len(cells)} cells, and the header has {len(titles)}")
+    for column, (cell, title) in enumerate(zip_longest(cells, titles), 1):
+        if cell and not title:
+            raise InputError(f"{quoted(cell)} stands in column {column}, which has no title")
 
 
 def _time(cell: str, tau: float | None, unit: str, previous: float | None) -> float:

@@ -1,10 +1,13 @@
 import json
 from math import log
 
+import numpy as np
 import pytest
 
 from benchmarks.circuits import array_multiplier
 from logic2neuron.analysis.timing import Case, timing
+from logic2neuron.core.signals import Stimulus
+from logic2neuron.dynamics.reference import trajectory
 from tests.dynamics.networks import chain, hazard
 
 
@@ -19,7 +22,9 @@ def test_a_chain_is_as_slow_as_its_certificate():
 @pytest.mark.parametrize("activation", ["step", "sigmoid"])
 def test_a_hazard_is_found_with_its_cause(activation):
     (glitch,) = timing(hazard(), activation=activation).glitches
-    assert glitch == ("out", pytest.approx(0.75, abs=0.04), Case((0,), "a"), 1)
+    rise = Stimulus(np.array([0.0, 20.0]), np.array([[0], [1]], np.uint8), 24)
+    peak = trajectory(hazard(), rise, np.linspace(20, 24, 2000), activation)["both"].max()
+    assert glitch == ("out", pytest.approx(peak, abs=0.002), Case((0,), "a"), 1)
 
 
 def test_a_sample_says_so_and_stays_within_the_certificate():

@@ -10,7 +10,7 @@ from logic2neuron.readers.stimulus import parse
         "time (ns),a,t\n0,0,1\n25,1,1\n",
         "Bench 4\n\nT;A;Time [us]\r\n1;0;0\r\n;TRUE;0,025\r\n",
         "# a comment\ntime a t\n0 low high\n2.5tau 1.0 1\n",
-        "time_s,a,t,\n0,0,1,\n2.5e-8,1,1,\n",
+        "time_s,a,t,Remarks,\n0,0,1,idle,\n2.5e-8,1,1,\n",
     ],
 )
 def test_ways_of_writing_one_stimulus(text):
@@ -32,6 +32,7 @@ def test_ways_of_writing_one_stimulus(text):
         ("time,a,cin\n0,1,1\n0,0,0", "s.csv:3: times must rise"),
         ("time,a,cin\n0,1,1\n1,0", "s.csv:3: this row has 2 cells"),
         ("time,a,cin\n0,1,1\n1,0,0,1", "s.csv:3: '1' stands in column 4"),
+        ("time,a,cin\n0,1,1\n#REF!,0,0", "s.csv:3: '#REF!' is not a time"),
         ("time,a,cin\n0,1,0.5", "s.csv:2: an input is 0 or 1, not '0.5'"),
         ("time;a;cin\n0;1;1\n1,500;0;0", "s.csv:3: the comma in '1,500' is ambiguous"),
     ],
