@@ -39,8 +39,8 @@ class Rewriting:
     Nodes are numbered as in the circuit; one buffer for each output follows, then spare nodes. A
     step is: node, bound, then the counts of terms, leaves and roots, then (literal, weight) for
     each term, the leaves, and the roots. With roots, it claims that they keep their function of
-    the leaves. Without, it brings a spare node into use, or inlines the buffer or constant that
-    is its one leaf.
+    the leaves. Without, it brings a spare node into use, or inlines the node's sources that
+    have fewer than two terms.
     """
 
     node_count: int

@@ -1,6 +1,6 @@
 """The Boolean value of a Circuit on many rows at once, one row to each bit of an integer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, reduce
 from operator import and_, or_, xor
 
@@ -51,6 +51,20 @@ def node_values(gates: Iterable[Gate], inputs: Sequence[int], ones: int) -> list
         operands = [values[lit >> 1] ^ ones if lit & 1 else values[lit >> 1] for lit in gate[2]]
         values.append(gate_value(gate, operands, ones))
     return values
+
+
+def cone_values(
+    gates: Iterable[Gate], leaves: Mapping[int, int], ones: int, literals: Iterable[int]
+) -> list[int]:
+    """The packed columns of `literals`, from those of the nodes `leaves` and the gates between."""
+    values = {0: 0, **leaves}
+
+    def columns(wanted: Iterable[int]) -> list[int]:
+        return [values[literal >> 1] ^ (ones if literal & 1 else 0) for literal in wanted]
+
+    for gate in gates:
+        values[gate.node] = gate_value(gate, columns(gate.literals), ones)
+    return columns(literals)
 
 
 def gate_value(gate: Gate, operands: Sequence[int], ones: int) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from logic2neuron.core.circuit import FALSE, Circuit, Gate, Kind, translate
 from logic2neuron.core.derivation import MOST_LEAVES, Cell, Expansion
-from logic2neuron.core.evaluation import gate_value, variable_columns
+from logic2neuron.core.evaluation import cone_values, gate_value, variable_columns
 from logic2neuron.proof.miter import Miter
 
 
@@ -91,18 +91,14 @@ class _Checker:
         nodes = sorted({literal >> 1 for literal in leaves} - {FALSE})
         require(len(nodes) <= MOST_LEAVES)
         ones = (1 << (1 << len(nodes))) - 1
-        values = {FALSE: 0, **dict(zip(nodes, variable_columns(len(nodes)), strict=True))}
-
-        def columns(literals: Iterable[int]) -> list[int]:
-            return [values[literal >> 1] ^ (ones if literal & 1 else 0) for literal in literals]
-
+        known = dict(zip(nodes, variable_columns(len(nodes)), strict=True))
         inner, pending = set(), [literal >> 1 for literal in roots]
         while pending:
             node = pending.pop()
-            if node not in values and node not in inner:
+            if node != FALSE and node not in known and node not in inner:
                 require(node in self._gates)
                 inner.add(node)
                 pending += [literal >> 1 for literal in self._gates[node].literals]
-        for node in sorted(inner):
-            values[node] = gate_value(self._gates[node], columns(self._gates[node].literals), ones)
-        return ones, columns(leaves), columns(roots)
+        gates = [self._gates[node] for node in sorted(inner)]
+        columns = cone_values(gates, known, ones, [*leaves, *roots])
+        return ones, columns[: len(leaves)], columns[len(leaves) :]

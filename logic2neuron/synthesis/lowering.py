@@ -56,7 +56,7 @@ class _Lowering:
         join = self.builder.all_of if gate.kind is Kind.AND else self.builder.any_of
         if len(operands) <= self.limits.fan_in:
             return join(operands)
-        return self._tree(list(dict.fromkeys(operands)), self.limits.fan_in, join)
+        return self._tree(operands, self.limits.fan_in, join)
 
     def _tree(self, operands: list[int], size: int, join: Callable[[list[int]], int]) -> int:
         queue = deque(operands)

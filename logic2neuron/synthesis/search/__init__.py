@@ -1,0 +1,1 @@
+"""Local search on a network of threshold neurons, compiled by numba."""

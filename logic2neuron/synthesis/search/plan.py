@@ -1,0 +1,50 @@
+"""The settings of one sweep. Shares are percentages."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+_EXPONENTIAL_QUANTILES = -np.log((np.arange(256) + 0.5) / 256)
+
+
+class Plan(NamedTuple):
+    fan_in: int
+    weight_sum: int
+    keeps_depth: int = False
+
+    # The window.
+    leaves: int = 12
+    leaf_spread: int = 7  # each window may have up to this many fewer
+    overshoot: int = 1  # extra leaves allowed on the way to a smaller cut
+    window_nodes: int = 36
+    reader_share: int = 80  # windows that take in the centre's readers
+    lateness_appeal: int = 0  # how much a late leaf is preferred for expansion
+
+    # The moves tried in each window.
+    refits: int = 6
+    helper_refits: int = 3
+    shuns: int = True  # a refit must do without one of the present sources
+    leaves_only: int = False
+    keep_share: int = 30  # refits that keep all the other sources
+    afresh_share: int = 30  # helper refits that ignore the present weights
+    cubes: int = 20  # the largest sum of products that balancing builds
+
+    # The search for literals.
+    trials: int = 28
+    branchings: int = 12
+    lasting_appeal: int = 4
+    appeal_noise: int = 8
+
+    # The energy, in neurons.
+    sharing_cost: float = 0.8
+    synapse_cost: float = 0.0
+    temperature: float = 0.0
+
+    def as_record(self) -> tuple[Any, ...]:
+        """As a PLAN, which ends with the rises in energy that Metropolis' rule draws from."""
+        return (*self, self.temperature * _EXPONENTIAL_QUANTILES + 1e-9)
+
+
+PLAN = np.dtype(
+    [*Plan.__annotations__.items(), ("allowances", "f8", len(_EXPONENTIAL_QUANTILES))], align=True
+)

@@ -1,0 +1,111 @@
+"""One line of search: a graph, the log of how it got there, and the passes that advance it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from logic2neuron.synthesis.search.adders import extract_adders
+from logic2neuron.synthesis.search.balancing import COVER, hurry, set_deadlines
+from logic2neuron.synthesis.search.graph import Array, Graph, reorder
+from logic2neuron.synthesis.search.plan import Plan
+from logic2neuron.synthesis.search.sweep import BENCH, sweep
+from logic2neuron.synthesis.search.window import new_window
+
+_PROBED_NEURONS = 8_000
+_WORTHWHILE_GAIN = 0.004  # for each neuron visited
+_STALLED_ROUNDS = 4
+_WORK_OF_A_CALL = 200_000  # what Python spends around a kernel
+
+
+class Run:
+    def __init__(self, graph: Graph, logs: list[Array] | None = None) -> None:
+        self.graph = graph
+        self.logs = logs or []
+        self.abandoned = False  # set from another thread, as on Ctrl-C
+        self._window = new_window()
+        self._bench = np.zeros(1, BENCH)
+
+    def fork(self, seed: int) -> "Run":
+        return Run(self.graph.fork(seed), self.logs.copy())
+
+    @property
+    def size(self) -> int:
+        return int(
+            np.count_nonzero((self.graph.nodes["refs"] > 0) & (self.graph.nodes["count"] > 1))
+        )
+
+    @property
+    def depth(self) -> int:
+        reorder(self.graph)
+        return int(self.graph.nodes["level"].max()) - 1
+
+    @property
+    def work(self) -> int:
+        """A count of elementary operations, which stands in for time so that results repeat."""
+        return int(self.graph.state["work"][0])
+
+    @property
+    def is_minimal(self) -> bool:
+        """Every neuron is an output."""
+        return self.size <= np.count_nonzero(
+            self.graph.nodes["count"][np.unique(self._drivers)] > 1
+        )
+
+    @property
+    def _drivers(self) -> Array:
+        graph = self.graph
+        ports = graph.nodes[graph.state["first_output"][0] : graph.state["first_spare"][0]]
+        return graph.edges["literal"][ports["first"]] >> 1
+
+    def extract_adders(self) -> None:
+        for _ in extract_adders(self.graph):
+            self._empty_log()
+
+    def sweep(self, plan: Plan, order: Array = None) -> None:
+        self._visit(sweep, plan, reorder(self.graph) if order is None else order)
+
+    def sweep_outputs(self, plan: Plan) -> None:
+        order = reorder(self.graph)
+        self.sweep(plan, order[np.isin(order, self._drivers)])
+
+    def is_promising(self, plan: Plan) -> bool:
+        """Try a large graph on a sample, to spare it whole sweeps that would gain nothing."""
+        before = self.size
+        if before < 4 * _PROBED_NEURONS:
+            return True
+        self.sweep(plan, reorder(self.graph)[:: before // _PROBED_NEURONS].copy())
+        return before - self.size >= _WORTHWHILE_GAIN * _PROBED_NEURONS
+
+    def anneal(self, plan: Plan, work: float) -> None:
+        """Sweep until `work` is spent, cooling to zero. A plan that keeps depth uses all slack."""
+        start, depth = self.work, self.depth
+        while (spent := (self.work - start) / work) < 1 and self.is_promising(plan):
+            order = reorder(self.graph)
+            if plan.keeps_depth:
+                set_deadlines(self.graph, order, depth)
+                self.graph.nodes["level"][order] = self.graph.nodes["due"][order]
+            self.sweep(plan._replace(temperature=plan.temperature * (1 - spent)), order)
+
+    def flatten(self, plan: Plan, tidying: Plan, work: float) -> None:
+        """Hurry the late neurons and tidy up, until the depth stops falling or `work` is spent."""
+        start, stalled, covers = self.work, 0, np.zeros(2, COVER)
+        while stalled < _STALLED_ROUNDS and self.work - start < work:
+            depth, order = self.depth, reorder(self.graph)
+            set_deadlines(self.graph, order, 7 * depth // 10)
+            self._visit(hurry, plan, order, covers)
+            self.sweep(tidying)
+            stalled = 0 if self.depth < depth else stalled + 1
+
+    def _visit(self, kernel: Callable[..., int], plan: Plan, order: Array, *extras: Any) -> None:
+        self._bench["plan"] = plan.as_record()
+        self.graph.state["work"] += _WORK_OF_A_CALL
+        while len(order):
+            if self.abandoned:
+                raise KeyboardInterrupt
+            order = order[kernel(self.graph, self._window, self._bench, order, *extras) :]
+            self._empty_log()
+
+    def _empty_log(self) -> None:
+        self.logs.append(self.graph.log[: self.graph.state["logged"][0]].copy())
+        self.graph.state["logged"] = 0

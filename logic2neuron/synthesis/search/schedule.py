@@ -1,0 +1,107 @@
+"""Which passes run, in what order, and for how long."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from logic2neuron.core.circuit import Circuit
+from logic2neuron.core.derivation import Rewriting
+from logic2neuron.synthesis.lowering import Limits
+from logic2neuron.synthesis.search.graph import MOST_TERMS, from_circuit, to_circuit
+from logic2neuron.synthesis.search.plan import Plan
+from logic2neuron.synthesis.search.runs import Run
+from logic2neuron.synthesis.search.window import MOST_SLOTS, MOST_WEIGHT
+
+Line = Callable[[Run], None]
+
+# (fan-in, share of the work). Narrow neurons restructure logic best; wide ones then absorb it.
+_STAGES = (2, 0.15), (3, 0.08), (4, 0.15), (6, 0.62), (MOST_TERMS, 0.3)
+_FEWEST_GATES_WITH_ADDERS = 16
+
+
+def optimize(circuit: Circuit, limits: Limits, aim: str, effort: int) -> tuple[Circuit, Rewriting]:
+    """An equal circuit with fewer neurons or fewer levels, and the steps that lead to it."""
+    plan = Plan(min(limits.fan_in, MOST_TERMS), min(limits.weight_sum, MOST_WEIGHT))
+    spares = (4 if aim == "depth" else 1) * len(circuit.kinds) + 1000
+    run = Run(from_circuit(circuit, max(plan.fan_in, 4), spares))
+    _recognise_outputs(run, plan, len(circuit.inputs))
+    has_adders = limits.allow_counter(3) and len(circuit.kinds) >= _FEWEST_GATES_WITH_ADDERS
+    search = _fewest_levels if aim == "depth" else _fewest_neurons
+    run = search(run, plan, _budget(len(circuit.literals), effort), has_adders)
+    _polish(run, plan._replace(keeps_depth=aim == "depth"))
+    return to_circuit(run.graph, circuit), Rewriting(len(run.graph.nodes), run.logs)
+
+
+def _budget(synapses: int, effort: int) -> float:
+    """Small circuits are soon exhausted, and large ones get fewer visits to each neuron."""
+    return float(min(4e4 * synapses**2, 1.6e7 * synapses**0.55) * 2.0 ** (effort - 3) + 1)
+
+
+def _recognise_outputs(run: Run, plan: Plan, input_count: int) -> None:
+    """Make one neuron of each output that is a threshold function of a few inputs."""
+    whole = plan._replace(leaf_spread=0, reader_share=0, refits=1, helper_refits=0, keep_share=0)
+    if input_count <= plan.leaves:
+        run.sweep_outputs(
+            whole._replace(window_nodes=MOST_SLOTS // 2, leaves_only=True, shuns=False)
+        )
+
+
+def _fewest_neurons(run: Run, plan: Plan, work: float, has_adders: bool) -> Run:
+    if has_adders:
+        run.extract_adders()
+    for stage, (fan_in, share) in enumerate(_STAGES):
+        narrow = plan._replace(fan_in=min(fan_in, plan.fan_in))
+        if not run.is_minimal and (fan_in <= 6 or plan.fan_in > 6):
+            lines = [
+                partial(Run.anneal, plan=narrow._replace(temperature=heat), work=share * work)
+                for heat in ((0.05, 0.15) if fan_in < 4 else (0.15, 0.3))
+            ]
+            run = min(*_race(run, lines, stage), run, key=lambda rival: rival.size)
+    return run
+
+
+def _fewest_levels(run: Run, plan: Plan, work: float, has_adders: bool) -> Run:
+    def flatten(rival: Run, fan_ins: Sequence[int]) -> None:
+        for fan_in in sorted({min(fan_in, plan.fan_in) for fan_in in fan_ins}):
+            level = plan._replace(fan_in=fan_in, keeps_depth=True, helper_refits=1)
+            hurrying = level._replace(
+                lateness_appeal=12, leaves=11, reader_share=0, refits=5, temperature=1e9
+            )
+            rival.flatten(hurrying, level._replace(leaves=8, refits=2, temperature=0.02), work / 2)
+
+    def from_gates(rival: Run) -> None:
+        rival.anneal(plan._replace(fan_in=2, temperature=0.1), work / 4)
+        flatten(rival, (2, 3, 6, MOST_TERMS))
+
+    def from_adders(rival: Run) -> None:
+        if has_adders:
+            rival.extract_adders()
+        flatten(rival, (2, 4, 6, MOST_TERMS))
+
+    rivals = [*_race(run, [from_gates, from_adders], 0), run]
+    run = min(rivals, key=lambda rival: (rival.depth, rival.size))
+    run.anneal(plan._replace(keeps_depth=True, temperature=0.1), work / 2)
+    return run
+
+
+def _race(run: Run, lines: Sequence[Line], stage: int) -> list[Run]:
+    """Take each line on its own fork and thread. The seeds fix the results, whatever the cores."""
+    rivals = [run.fork(stage * len(lines) + number) for number in range(len(lines))]
+    with ThreadPoolExecutor(len(lines)) as threads:
+        running = [threads.submit(*pair) for pair in zip(lines, rivals, strict=True)]
+        try:
+            for future in running:
+                future.result()
+        except BaseException:
+            for rival in rivals:
+                rival.abandoned = True
+            raise
+    return rivals
+
+
+def _polish(run: Run, plan: Plan) -> None:
+    """Drop needless synapses, then give each neuron its least weights."""
+    lean = plan._replace(synapse_cost=0.05, sharing_cost=0.0, helper_refits=0, keep_share=100)
+    if run.is_promising(lean):
+        run.sweep(lean._replace(refits=3))
+        run.sweep(lean._replace(refits=1, shuns=False, reader_share=0, window_nodes=1))
