@@ -38,6 +38,8 @@ class Format(NamedTuple):
 FORMATS = {
     "logic": Format("formula", ("logic",), options=("textbook",)),
     "network": Format("network_file", ("json",)),
+    "npz": Format("matrices", ("npz",), binary=True),
+    "nir": Format("nir_graph", ("nir",), binary=True),
     "cnf": Format("dimacs", ("cnf", "dimacs")),
     "bench": Format("bench", ("bench",)),
     "blif": Format("blif", ("blif",)),

@@ -1,0 +1,58 @@
+"""Putting a Network together from neurons that arrive in any order, or as matrices."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from logic2neuron.core.arrays import Floats
+from logic2neuron.core.errors import InputError
+from logic2neuron.core.network import Network, Neuron
+from logic2neuron.readers.ordering import Loop, in_order
+from logic2neuron.readers.text import quoted
+
+_LARGEST = 1e100
+
+
+def assemble(
+    inputs: Sequence[str], neurons: Sequence[Neuron], outputs: Mapping[str, int], **fields: Any
+) -> Network:
+    """Like `Network.of`, but sorts the neurons into topological order if there is one."""
+    signals = [*inputs, *(neuron.name for neuron in neurons)]
+    if len(set(signals)) < len(signals) or not all(signals):
+        raise InputError("every input and neuron needs a name of its own")
+    reads = {neuron.name: [signals[source] for source in neuron.sources] for neuron in neurons}
+    try:
+        order = in_order(reads, reads, inputs)
+    except Loop:
+        order = list(reads)
+    places = {name: place for place, name in enumerate([*inputs, *order])}
+    moved = {n.name: n._replace(sources=[places[name] for name in reads[n.name]]) for n in neurons}
+    ports = {port: places[signals[signal]] for port, signal in outputs.items()}
+    return replace(Network.of(inputs, [moved[name] for name in order], ports), **fields)
+
+
+def layer(names: Iterable[str], weights: Floats, thresholds: Floats, first: int) -> list[Neuron]:
+    """A neuron for each row of `weights`, whose columns are the signals from `first` on."""
+    neurons = []
+    for name, row, threshold in zip(names, weights, thresholds.tolist(), strict=True):
+        read = np.flatnonzero(row)
+        neurons.append(Neuron(name, (first + read).tolist(), row[read].tolist(), threshold))
+    return neurons
+
+
+def reals(values: Any, name: str) -> Floats:
+    """Checked numbers. A short float means the decimal that it prints as, like any weight."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"{quoted(name)} must hold real numbers")
+    short = array.dtype.kind == "f" and array.dtype.itemsize < 8
+    numbers = (array.astype(str) if short else array).astype(np.float64)
+    if not (np.abs(numbers) <= _LARGEST).all():
+        raise InputError(f"{quoted(name)} holds a number that is not finite, or over {_LARGEST:g}")
+    return numbers
+
+
+def numbered(stem: str, count: int) -> list[str]:
+    return [f"{stem}{index}" for index in range(count)]
