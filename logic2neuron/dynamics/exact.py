@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from logic2neuron.core.arrays import Bits, Floats, Ints
+from logic2neuron.core.arrays import Bits, Flags, Floats, Ints
 from logic2neuron.core.errors import UndecidedError
 from logic2neuron.core.kernels import kernel, routine
 from logic2neuron.core.network import Network
@@ -119,11 +119,11 @@ def _settling_precision(network: Network) -> type:
 def _wiring(network: Network, dtype: type) -> Wiring:
     width, count, fan_ins = len(network.inputs), len(network.names), np.diff(network.starts)
     deep = np.bincount(network.targets, network.sources >= width, count) > 0
-    kinds = np.where(deep, np.where(network.products, windows.PRODUCT, windows.SUM), 0)
     # On inputs, which are exactly 0 or 1, a product is a sum that needs them all.
     points = np.where(network.products & ~deep, fan_ins - 0.5, network.switch_points)
     noise = rounding_errors(network)
     doubts = np.where((noise > network.margins) & (not network.literal), noise, 0)
+    later = deep | (doubts > 0)
     # A drive's scale is free, and powers of two keep huge or tiny weights in range exactly.
     scales = np.where(network.products, 1, np.exp2(-np.frexp(network.weight_sums)[1]))
     scales[(scales > 2.0**-12) & (scales < 2.0**12)] = 1  # so that neighbours can share events
@@ -131,10 +131,12 @@ def _wiring(network: Network, dtype: type) -> Wiring:
     reach = 2 * np.maximum(network.weight_sums * scales, 1)
     return Wiring(
         width,
-        kinds.astype(np.uint8),
+        np.flatnonzero(~later).astype(np.uint32),
+        np.flatnonzero(later).astype(np.uint32),
+        network.products & deep,
         network.starts.astype(np.uint32),
         network.sources.astype(np.uint32),
-        _shared_synapses(network, weights, kinds),
+        _shared_synapses(network, weights, later & ~(network.products & deep)),
         weights.astype(dtype),
         np.clip(points * scales, -reach, reach).astype(dtype),
         (doubts * scales)[: count if doubts.any() else 0].astype(dtype),
@@ -143,12 +145,12 @@ def _wiring(network: Network, dtype: type) -> Wiring:
     )
 
 
-def _shared_synapses(network: Network, weights: Floats, kinds: Ints) -> NDArray[np.uint32]:
+def _shared_synapses(network: Network, weights: Floats, sums: Flags) -> NDArray[np.uint32]:
     """An adder's or an XOR's second neuron starts with the synapses of its first."""
-    shared, before = np.zeros(len(kinds), np.uint32), list[tuple[int, float]]()
+    shared, before = np.zeros(len(sums), np.uint32), list[tuple[int, float]]()
     synapses = list(zip(network.sources.tolist(), weights.tolist(), strict=True))
     starts = network.starts.tolist()
-    for neuron in np.flatnonzero(kinds == windows.SUM).tolist():
+    for neuron in np.flatnonzero(sums).tolist():
         own = synapses[starts[neuron] : starts[neuron + 1]]
         if own[: len(before)] == before:
             shared[neuron] = len(before)
@@ -157,12 +159,13 @@ def _shared_synapses(network: Network, weights: Floats, kinds: Ints) -> NDArray[
 
 
 def _window(wiring: Wiring) -> Window:
-    signals, dtype = wiring.width + len(wiring.kinds), wiring.weights.dtype
+    signals, dtype = wiring.width + len(wiring.initial), wiring.weights.dtype
     widest = int(np.diff(wiring.starts).max(initial=0))
     return Window(
         table(signals, dtype),
         table(signals, dtype),
-        np.zeros(signals + 1, np.uint32),
+        np.zeros(signals, np.uint32),
+        np.zeros(signals, np.uint32),
         factors=np.empty((3, widest)),
         **_pools(4 * signals + 16, dtype),
     )
@@ -233,7 +236,7 @@ def _watch(window: Window, batch: Batch, block: int, elapsed: float) -> None:
         if elapsed:  # Rounding can put a switch between two windows.
             last = greater(last, magnitude(goal - load(batch.levels, closing)) * START)
             blocks.note_level(batch.swings, output, load(window.states, signal))
-        for row in range(window.firsts[signal], window.firsts[signal + 1]):
+        for row in range(window.firsts[signal], window.stops[signal]):
             time = load(window.pool, row)
             last = greater(last, where(time < LAST_HORIZON, time, 0.0))
             if batch.detail >= WITH_GLITCHES:
@@ -263,7 +266,7 @@ def _sample(window: Window, horizon: float, signals: Ints, times: Floats, values
         goal, row, since = window.goals[signal, 0], np.int64(window.firsts[signal]), 0.0
         distance = window.states[signal, 0] - goal
         for sample, time in enumerate(times):
-            while row < window.firsts[signal + 1] and window.pool[row, 0] < horizon:
+            while row < window.stops[signal] and window.pool[row, 0] < horizon:
                 switch = log(window.pool[row, 0] / START)
                 if switch > time:
                     break

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from logic2neuron.core.arrays import Bits, Floats
+from logic2neuron.core.arrays import Flags, Floats
 from logic2neuron.core.kernels import routine
 from logic2neuron.dynamics.lanes import (
     WIDTH,
@@ -33,7 +33,6 @@ from logic2neuron.dynamics.products import firing_interval
 START, LAST_HORIZON = 2.0**-90, 2.0**110
 SPAN = float(np.log(LAST_HORIZON / START))  # in tau
 
-READS_INPUTS, SUM, PRODUCT = range(3)
 # How a window ends: with no switch left, with some beyond the horizon, with the pool too small,
 # or with a drive whose sign rounding has hidden.
 SETTLED, MOVING, POOL_FULL, TOO_CLOSE = range(4)
@@ -44,7 +43,9 @@ class Wiring(NamedTuple):
     """A network as the kernel reads it. Unsigned indices spare it the test for negative ones."""
 
     width: int
-    kinds: Bits
+    first_layer: NDArray[np.uint32]  # the neurons that read only inputs
+    later: NDArray[np.uint32]
+    products: Flags
     starts: NDArray[np.uint32]
     sources: NDArray[np.uint32]
     shared: NDArray[np.uint32]  # how many first synapses are all those of the sum before it
@@ -56,7 +57,7 @@ class Wiring(NamedTuple):
 
 
 class Window(NamedTuple):
-    """Signal s has its switches in `pool[firsts[s]:firsts[s + 1]]`.
+    """Signal s has its switches in `pool[firsts[s]:stops[s]]`.
 
     Each lane holds its own in rising order, and is padded with the horizon.
     """
@@ -64,6 +65,7 @@ class Window(NamedTuple):
     states: Table  # at the start of the window
     goals: Table  # just after it
     firsts: NDArray[np.uint32]
+    stops: NDArray[np.uint32]
     pool: Table
     event_times: Table  # the merged switches of one neuron's sources
     event_weights: Table
@@ -78,36 +80,38 @@ def solve(wiring: Wiring, window: Window, horizon: float) -> int:
     states, goals, firsts, width = window.states, window.goals, window.firsts, wiring.width
     for port in range(width):
         store(goals, port, load(states, port))
+    _solve_first_layer(wiring, goals)
     used, status, merged = 0, SETTLED, (0, filled(goals, 0.0), filled(goals, 0.0))
-    for neuron in range(np.uint32(len(wiring.kinds))):
-        kind, signal = wiring.kinds[neuron], np.uint64(width + neuron)
-        if kind == READS_INPUTS:
-            limit = _constant_drive(wiring, neuron, goals)
-            store(goals, signal, where(limit > 0.0, filled(goals, 1.0), 0.0))
-        elif kind == SUM:
+    for neuron in wiring.later:
+        signal = np.uint64(width + neuron)
+        firsts[signal] = used
+        if not wiring.products[neuron]:
             merged = _merge_sources(wiring, window, neuron, merged, horizon)
             if used + merged[0] >= len(window.pool):
                 return POOL_FULL
             used, limit, firing = _scan(wiring, window, neuron, merged, used, horizon)
-            if anywhere(where(firing, 0.0 - limit, limit) > 0.0):
-                status = MOVING
+            moving = anywhere(where(firing, 0.0 - limit, limit) > 0.0)
+            if len(wiring.doubts) and anywhere(magnitude(limit) < wiring.doubts[neuron]):
+                return TOO_CLOSE
         else:
             used, moving = _solve_product(wiring, window, neuron, used, horizon)
             if used < 0:
                 return POOL_FULL
-            status, limit = MOVING if moving else status, filled(goals, 1.0)
-        if len(wiring.doubts) and anywhere(magnitude(limit) < wiring.doubts[neuron]):
-            return TOO_CLOSE
-        firsts[signal + np.uint64(1)] = used
+        status, window.stops[signal] = MOVING if moving else status, used
     return status
 
 
-@inlined
-def _constant_drive(wiring: Wiring, neuron: int, values: Table) -> Lanes:
-    drive = filled(values, -wiring.switch_points[neuron])
-    for synapse in range(wiring.starts[neuron], wiring.starts[neuron + np.uint32(1)]):
-        drive += wiring.weights[synapse] * load(values, wiring.sources[synapse])
-    return drive
+@routine
+def _solve_first_layer(wiring: Wiring, goals: Table) -> None:
+    """A neuron that reads only inputs has a constant drive, and so no switch after the start."""
+    starts, sources, weights = wiring.starts, wiring.sources, wiring.weights
+    for neuron in wiring.first_layer:
+        drive = filled(goals, -wiring.switch_points[neuron])
+        synapse, stop = np.uint64(starts[neuron]), np.uint64(starts[neuron + np.uint32(1)])
+        while synapse != stop:
+            drive += weights[synapse] * load(goals, sources[synapse])
+            synapse += np.uint64(1)
+        store(goals, wiring.width + neuron, where(drive > 0.0, filled(goals, 1.0), 0.0))
 
 
 @inlined
@@ -118,12 +122,12 @@ def _merge_sources(
     times, weights, pool = window.event_times, window.event_weights, window.pool
     shared, nothing = wiring.shared[neuron], filled(times, 0.0)
     count, limit, opening = before if shared else (0, nothing, nothing)
-    for synapse in range(wiring.starts[neuron] + shared, wiring.starts[neuron + 1]):
+    for synapse in range(wiring.starts[neuron] + shared, wiring.starts[neuron + np.uint32(1)]):
         source, weight = wiring.sources[synapse], wiring.weights[synapse]
         goal = load(window.goals, source)
         limit += weight * goal
         opening += weight * load(window.states, source)
-        first, stop = window.firsts[source], window.firsts[source + np.uint32(1)]
+        first, stop = window.firsts[source], window.stops[source]
         change = weight - (weight + weight) * goal
         count = merge(times, weights, count, pool, first, stop, change, horizon)
     return count, limit, opening
@@ -219,7 +223,7 @@ def _pass_switches(
     """Turn the factors that switch at `now`, and return the time of the next switch."""
     factors, until = window.factors, horizon
     for factor, source in enumerate(sources):
-        row, stop = int(factors[2, factor]), window.firsts[source + 1]
+        row, stop = int(factors[2, factor]), window.stops[source]
         while row < stop and window.pool[row, lane] <= now:
             turn = 1 - 2 * factors[0, factor]
             factors[0, factor] += turn
@@ -249,7 +253,7 @@ def next_piece(goal: Lanes, offset: Lanes, time: Lanes, horizon: float) -> tuple
 def state_at(window: Window, signal: int, horizon: float, share: float) -> Lanes:
     """A signal's state at u = `horizon` / `share`, if it does not switch after the horizon."""
     goal, offset = opening_piece(window, signal)
-    for row in range(window.firsts[signal], window.firsts[signal + 1]):
+    for row in range(window.firsts[signal], window.stops[signal]):
         goal, offset = next_piece(goal, offset, load(window.pool, row), horizon)
     return lesser(greater(goal + offset * share / horizon, 0.0), 1.0)
 
