@@ -57,3 +57,56 @@ def ripple_adder(bits):
         sums[f"s{place}"] = builder.parity([differ, carry])
         carry = builder.any_of([builder.all_of([x, y]), builder.all_of([differ, carry])])
     return builder.finish({**sums, f"s{bits}": carry}, name=f"adder{bits}")
+
+
+def skewed_prefix_adder(bits, seed=0):
+    """A parallel-prefix adder whose tree splits at random places."""
+    rng = random.Random(seed)
+    builder, a, b = operands(bits)
+    differ = [builder.parity(pair) for pair in zip(a, b, strict=True)]
+
+    def prefixes(low, high):
+        if high - low == 1:
+            return [(builder.all_of([a[low], b[low]]), differ[low])]
+        middle = rng.randrange(low + 1, high)
+        lower = prefixes(low, middle)
+        carry, passes = lower[-1]
+        return lower + [
+            (builder.any_of([g, builder.all_of([p, carry])]), builder.all_of([p, passes]))
+            for g, p in prefixes(middle, high)
+        ]
+
+    carries = [FALSE] + [generate for generate, _ in prefixes(0, bits)]
+    sums = [builder.parity(pair) for pair in zip([*differ, FALSE], carries, strict=True)]
+    return builder.finish({f"s{i}": bit for i, bit in enumerate(sums)}, name=f"prefix{bits}")
+
+
+def greater(builder, a, b):
+    """a > b, deciding on a third of the bits at a time."""
+    if len(a) == 1:
+        return builder.all_of([a[0], b[0] ^ 1])
+    cut = max(1, len(a) // 3)
+    same = builder.all_of(builder.parity(pair) ^ 1 for pair in zip(a[cut:], b[cut:], strict=True))
+    return builder.choose(
+        same, greater(builder, a[:cut], b[:cut]), greater(builder, a[cut:], b[cut:])
+    )
+
+
+def comparator(bits):
+    builder, a, b = operands(bits)
+    outputs = {"above": greater(builder, a, b), "below": greater(builder, b, a)}
+    return builder.finish(outputs, name=f"comparator{bits}")
+
+
+def sorter(words, bits):
+    """Odd-even transposition sort."""
+    builder = CircuitBuilder(f"w{word}_{bit}" for word in range(words) for bit in range(bits))
+    rows = [builder.input_literals[word * bits : (word + 1) * bits] for word in range(words)]
+    for phase in range(words):
+        for left in range(phase % 2, words - 1, 2):
+            a, b = rows[left : left + 2]
+            swap = greater(builder, a, b)
+            rows[left] = [builder.choose(swap, y, x) for x, y in zip(a, b, strict=True)]
+            rows[left + 1] = [builder.choose(swap, x, y) for x, y in zip(a, b, strict=True)]
+    outputs = {f"s{w}_{i}": bit for w, row in enumerate(rows) for i, bit in enumerate(row)}
+    return builder.finish(outputs, name=f"sorter{words}x{bits}")

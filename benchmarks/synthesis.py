@@ -1,0 +1,145 @@
+"""Neurons, depth and compile time beside ABC and threABC.
+
+    python -m benchmarks.synthesis [PART ...] [--only c880,adder]
+
+With no PART, all of them run. As in the peers' figures, a neuron counts if it has two or more
+inputs. synthesis_peers.csv holds the best results measured for each peer over several flows.
+"""
+
+import argparse
+import csv
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+from statistics import geometric_mean
+
+import numpy as np
+
+import logic2neuron
+from benchmarks import abc_peer, circuits
+from benchmarks.common import corpus, print_header, print_row, print_target
+from logic2neuron.proof.equivalence import prove
+from logic2neuron.proof.outcomes import Proved
+
+CEILINGS = {"adder": 256, "c6288": 560, "multiplier": 9000, "voter": 2500}
+CEC_SECONDS = 10
+MCNC = "rd53 con1 bw inc misex3c tms sqrt8"
+
+
+def neurons(network):
+    return int((np.diff(network.starts) > 1).sum())
+
+
+def timed(action, *arguments, **options):
+    start = time.perf_counter()
+    return action(*arguments, **options), time.perf_counter() - start
+
+
+def fan_in_6(peers):
+    print_header("Circuit", "ABC", "Ours", "Lead", "ABC's s", "Our s", "ABC's `cec`")
+    leads, slowdowns, counts = [], [], {}
+    for path, circuit, peer in peers:
+        network, seconds = timed(logic2neuron.compile, circuit, max_fan_in=6)
+        _, abc_seconds = abc_peer.strong_flow(path, len(circuit.kinds))
+        counts[path.stem], fewest = neurons(network), int(peer["abc_fewest_k6"])
+        leads.append(fewest / counts[path.stem])
+        slowdowns.append(seconds / abc_seconds)
+        verdict = abc_peer.equivalence(path, network, CEC_SECONDS)
+        print_row(path.stem, fewest, counts[path.stem], leads[-1], abc_seconds, seconds, verdict)
+    print_target("times fewer neurons than ABC", geometric_mean(leads), at_least=1.5)
+    print_target("worst ratio to ABC's neurons", 1 / min(leads), at_most=1.1)
+    print_target("compile time over ABC's strong flow", geometric_mean(slowdowns), at_most=2)
+    for name in counts.keys() & CEILINGS.keys():
+        print_target(f"neurons of {name}", counts[name], at_most=CEILINGS[name])
+
+
+def default_limits(peers):
+    print_header("Circuit", "threABC", "Ours", "Lead")
+    leads = []
+    for path, circuit, peer in peers:
+        if peer["threabc_fewest"]:
+            fewest, ours = int(peer["threabc_fewest"]), neurons(logic2neuron.compile(circuit))
+            leads.append(fewest / ours)
+            print_row(path.stem, fewest, ours, leads[-1])
+    print_target("times fewer neurons than threABC", geometric_mean(leads), at_least=1)
+
+
+def depth(peers):
+    print_header("Circuit", "ABC's depth", "Our depth", "Our neurons")
+    ratios = []
+    for path, circuit, peer in peers:
+        network = logic2neuron.compile(circuit, max_fan_in=6, optimize="depth")
+        ratios.append(network.depth / int(peer["abc_shallowest_k6_depth"]))
+        print_row(path.stem, int(peer["abc_shallowest_k6_depth"]), network.depth, neurons(network))
+    print_target("depth over ABC's shallowest", geometric_mean(ratios), at_most=1.1)
+
+
+def untuned(_):
+    """Circuits that played no part in choosing the settings. ABC runs here, on the same file."""
+    print_header("Circuit", "ABC", "Ours", "Lead")
+    paths = [corpus() / "mcnc" / f"{name}.pla" for name in MCNC.split()]
+    paths += [corpus() / "mcnc" / f"{name}.blif" for name in ("alu2", "i3")]
+    generated = [circuits.skewed_prefix_adder(47), circuits.ripple_adder(29)]
+    generated += [circuits.comparator(53), circuits.sorter(5, 7), circuits.sorter(13, 1)]
+    leads = []
+    with tempfile.TemporaryDirectory() as folder:
+        for circuit in generated:
+            paths.append(Path(folder) / f"{circuit.name}.blif")
+            logic2neuron.save(logic2neuron.compile(circuit, style="gates"), paths[-1])
+        for path in paths:
+            circuit = logic2neuron.load(path)
+            fewest = abc_peer.fewest(path, len(circuit.kinds))
+            ours = neurons(logic2neuron.compile(circuit, max_fan_in=6))
+            leads.append(fewest / ours)
+            print_row(path.stem, fewest, ours, leads[-1])
+    print_target("lead on untuned circuits", geometric_mean(leads), at_least=1.0)
+
+
+def proofs(_):
+    """Proofs without the compiler's steps, and the largest circuit at the lowest effort."""
+    c499, c1355, c6288 = (
+        logic2neuron.load(corpus() / "iscas85" / f"{name}.bench")
+        for name in ("c499", "c1355", "c6288")
+    )
+    cases = {"c499 against c1355": (c499, c1355)}
+    for limit in 6, None:
+        saved = replace(logic2neuron.compile(c6288, max_fan_in=limit), derivation=None)
+        cases[f"saved c6288, fan-in limit {limit}"] = c6288, saved
+    print()
+    for name, sides in cases.items():
+        outcome, seconds = timed(prove, *sides)
+        print_target(
+            f"seconds for {name}", seconds if isinstance(outcome, Proved) else np.inf, at_most=60
+        )
+    command = [sys.executable, "-m", "logic2neuron", "compile", corpus() / "epfl" / "hyp.aig"]
+    _, seconds = timed(subprocess.run, [*command, "--effort", "0"], check=True, capture_output=True)
+    print_target("seconds for hyp at effort 0", seconds, at_most=180)
+    print_target("its GB", resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6, at_most=4)
+
+
+PARTS = {part.__name__: part for part in (proofs, fan_in_6, default_limits, depth, untuned)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--only", type=lambda names: names.split(","))
+    arguments = parser.parse_args()
+    with (Path(__file__).parent / "synthesis_peers.csv").open() as table:
+        peers = [
+            (path, logic2neuron.load(path), row)
+            for row in csv.DictReader(table)
+            if (path := corpus() / row["file"]).stem in (arguments.only or [path.stem])
+        ]
+    for aim in "neurons", "depth":  # loads the kernels
+        logic2neuron.compile(circuits.ripple_adder(8), optimize=aim, effort=0)
+    for name in arguments.parts or PARTS:
+        PARTS[name](peers)
+
+
+if __name__ == "__main__":
+    main()
