@@ -54,3 +54,4 @@ class Derivation:
     lowering: Expansion
     rewriting: Rewriting | None = None
     merged: tuple[Circuit, Expansion] | None = None
+    without_duplicates: bool = False  # the lowering starts from the source with its twins merged

@@ -1,5 +1,7 @@
 """Proving that a circuit or a network computes the function of a specification."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from logic2neuron.core.arrays import counting_rows
@@ -10,19 +12,32 @@ from logic2neuron.core.network import Network
 from logic2neuron.proof.expansions import Rejected, check_expansion, require
 from logic2neuron.proof.miter import differences
 from logic2neuron.proof.outcomes import Counterexample, Outcome, Proved
+from logic2neuron.proof.sweeping import sweep, without_duplicates
 
 # Few inputs under many gates, as in a small multiplier, are quicker to enumerate than to solve.
 _MOST_ENUMERATED_INPUTS = 20
 _FEWEST_ENUMERATED_GATES = 200
+_MOST_INPUTS_WITHOUT_HINTS = 12
+# Both sides are immutable, so `verify` need not repeat the proof that `compile` has just made.
+_PROVED: WeakKeyDictionary[Circuit | Network, tuple[Circuit, Proved]] = WeakKeyDictionary()
 
 
 def prove(spec: Circuit, candidate: Circuit | Network, *, seconds: float = 60.0) -> Outcome:
     """Ports are matched by position, and the don't-cares of `spec` are ignored."""
     if (len(spec.inputs), len(spec.outputs)) != (len(candidate.inputs), len(candidate.outputs)):
         raise ValueError("the two sides must have the same numbers of ports")
+    if candidate in _PROVED and _PROVED[candidate][0] is spec:
+        return _PROVED[candidate][1]
+    outcome = _attempt(spec, candidate, seconds)
+    if isinstance(outcome, Proved) and candidate is not spec:
+        _PROVED[candidate] = spec, outcome
+    return outcome
+
+
+def _attempt(spec: Circuit, candidate: Circuit | Network, seconds: float) -> Outcome:
     circuit = candidate.to_circuit() if isinstance(candidate, Network) else candidate
     derivation = candidate.derivation if isinstance(candidate, Network) else None
-    if isinstance(derivation, Derivation) and not _is_small(spec):
+    if isinstance(derivation, Derivation) and len(spec.inputs) > _MOST_INPUTS_WITHOUT_HINTS:
         try:
             _replay(spec, derivation, circuit)
             return Proved("replay of the compiler's local steps")
@@ -33,17 +48,12 @@ def prove(spec: Circuit, candidate: Circuit | Network, *, seconds: float = 60.0)
         return Proved("identical structure")
     if len(miter.inputs) <= _MOST_ENUMERATED_INPUTS and len(miter.kinds) > _FEWEST_ENUMERATED_GATES:
         return _enumerate(miter)
-    from logic2neuron.proof.sweeping import sweep
-
     return sweep(miter, seconds)
 
 
-def _is_small(spec: Circuit) -> bool:
-    return len(spec.inputs) <= 12
-
-
 def _replay(spec: Circuit, derivation: Derivation, result: Circuit) -> None:
-    check_expansion(spec, derivation.lowering)
+    start = without_duplicates(spec) if derivation.without_duplicates else spec
+    check_expansion(start or spec, derivation.lowering)
     reached = derivation.lowering.narrow
     if derivation.rewriting:
         from logic2neuron.proof.replay import replay

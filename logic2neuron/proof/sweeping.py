@@ -1,112 +1,110 @@
-"""SAT sweeping: prove and merge inner equivalences from the inputs up, then the outputs."""
+"""SAT sweeping: prove and merge equal nodes from the inputs up."""
 
-import random
 import time
-from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
-from logic2neuron.core.circuit import FALSE, Circuit, Gate, translate
-from logic2neuron.core.evaluation import node_values
+import numpy as np
+
+from logic2neuron.core.builder import CircuitBuilder
+from logic2neuron.core.circuit import Circuit, Gate, translate
+from logic2neuron.core.evaluation import evaluate
 from logic2neuron.proof.clauses import Encoder
 from logic2neuron.proof.outcomes import Counterexample, Outcome, Proved, Unknown
+from logic2neuron.proof.samples import Samples, varied_rows
 
-_RANDOM_ROWS = 2048
-_ROWS_NEAR_A_WITNESS = 64
+_METHOD = "SAT sweeping"
 _INNER_CONFLICTS = 2_000
 _OUTPUT_CONFLICTS = 20_000
-_METHOD = "SAT sweeping"
+# Looking for duplicates is optional work, so it gives up early.
+_QUICK_CONFLICTS = 100
+_MOST_DISAPPOINTMENTS = 60
+_FEWEST_SIGHTINGS = 12
+_WORTHWHILE_SHARE = 0.1
+_WITHOUT_DUPLICATES: WeakKeyDictionary[Circuit, Circuit | None] = WeakKeyDictionary()
 
 
 def sweep(differences: Circuit, seconds: float) -> Outcome:
     """Prove that every output of `differences` is false, or find a row where one is not."""
     deadline = time.monotonic() + seconds
-    samples = _Samples(differences)
-    if found := samples.counterexample():
-        return found
-    kept: dict[int, Gate] = {}
-    image = {node: 2 * node for node in range(differences.first_gate)}
-    with Encoder(len(differences.inputs), kept) as encoder:
+    out_of_time = Unknown(f"{_METHOD} ran out of time after {seconds:g} s")
+    rows = varied_rows(len(differences.inputs))
+    for row, output in np.argwhere(evaluate(differences, rows))[:1].tolist():
+        return Counterexample(tuple(rows[row].tolist()), output, _METHOD)
+    merger = _Merger(differences)
+    with merger.encoder as encoder:
         for gate in differences.cone():
             if time.monotonic() > deadline:
-                return Unknown(f"{_METHOD} ran out of time after {seconds:g} s")
-            kept[gate.node] = gate._replace(literals=translate(gate.literals, image))
-            image[gate.node] = _representative(gate.node, samples, encoder)
-            if found := samples.counterexample():
-                return found
-        for output, literal in enumerate(translate(differences.output_literals.tolist(), image)):
+                return out_of_time
+            merger.add(gate, _INNER_CONFLICTS)
+        for output, literal in enumerate(merger.outputs()):
             while (differs := encoder.satisfiable([literal], _OUTPUT_CONFLICTS)) is None:
                 if time.monotonic() > deadline:
-                    return Unknown(f"{_METHOD} ran out of time after {seconds:g} s")
+                    return out_of_time
             if differs:
                 return Counterexample(encoder.row(), output, _METHOD)
     return Proved(_METHOD)
 
 
-def _representative(node: int, samples: "_Samples", encoder: Encoder) -> int:
-    """An earlier literal that is proved equal to `node`, or else its own."""
-    while (twin := samples.lookalike(node)) is not None:
-        differs = encoder.satisfiable([2 * node, twin ^ 1], _INNER_CONFLICTS)
-        if differs is False:
-            differs = encoder.satisfiable([2 * node + 1, twin], _INNER_CONFLICTS)
-        if differs is None:
-            break
-        if not differs:
-            return twin
-        samples.learn(encoder.row())
-    samples.keep(node)
-    return 2 * node
+def without_duplicates(circuit: Circuit) -> Circuit | None:
+    """The circuit with logic that is proved to stand twice merged, if that is much of it."""
+    if circuit not in _WITHOUT_DUPLICATES:
+        _WITHOUT_DUPLICATES[circuit] = _merge_duplicates(circuit)
+    return _WITHOUT_DUPLICATES[circuit]
 
 
-class _Samples:
-    """Every node's value on a growing set of rows, which tells which nodes may be equal."""
+def _merge_duplicates(circuit: Circuit) -> Circuit | None:
+    merger, gates = _Merger(circuit), circuit.cone()
+    with merger.encoder:
+        for gate in gates:
+            if merger.disappointments > _MOST_DISAPPOINTMENTS:
+                return None
+            merger.add(gate, _QUICK_CONFLICTS, _FEWEST_SIGHTINGS)
+    if len(merger.gates) > (1 - _WORTHWHILE_SHARE) * len(gates):
+        return None
+    builder = CircuitBuilder(circuit.inputs)
+    image = {node: 2 * node for node in range(circuit.first_gate)}
+    for gate in merger.gates.values():
+        image[gate.node] = builder.copy(gate, translate(gate.literals, image))
+    return builder.finish_like(circuit, translate(merger.outputs(), image))
+
+
+class _Merger:
+    """Takes gates in topological order, and keeps those that equal no earlier node."""
 
     def __init__(self, circuit: Circuit) -> None:
-        self._gates = list(circuit.gates())
+        self.gates: dict[int, Gate] = {}
+        self.encoder = Encoder(len(circuit.inputs), self.gates)
+        self.disappointments = 0  # pairs that looked alike, but were not proved equal
         self._outputs = circuit.output_literals.tolist()
-        self._input_count = len(circuit.inputs)
-        self._random = random.Random(0)
-        self._values = [0] * circuit.node_count
-        self._ones = 0
-        self._kept = list(range(circuit.first_gate))
-        self._extend([self._random.getrandbits(_RANDOM_ROWS) for _ in circuit.inputs], _RANDOM_ROWS)
+        self._image = {node: 2 * node for node in range(circuit.first_gate)}
+        self._by_form: dict[tuple[object, ...], int] = {}
+        self._samples = Samples(len(circuit.inputs))
 
-    def lookalike(self, node: int) -> int | None:
-        column, negated = self._normal(node)
-        return self._by_column[column] ^ negated if column in self._by_column else None
+    def outputs(self) -> list[int]:
+        return translate(self._outputs, self._image)
 
-    def keep(self, node: int) -> None:
-        self._kept.append(node)
-        self._index(node)
+    def add(self, gate: Gate, conflicts: int, fewest_sightings: int = 0) -> None:
+        gate = gate._replace(literals=translate(gate.literals, self._image))
+        form = gate.kind, gate.bound, *sorted(zip(gate.literals, gate.weights, strict=True))
+        if form not in self._by_form:
+            self.gates[gate.node] = gate
+            self._samples.add(gate)
+            self._by_form[form] = self._representative(gate.node, conflicts, fewest_sightings)
+        self._image[gate.node] = self._by_form[form]
 
-    def learn(self, row: Sequence[int]) -> None:
-        """Add `row` and some neighbours, which tend to split other false pairs too."""
-        columns = [bit * ((1 << _ROWS_NEAR_A_WITNESS) - 1) for bit in row]
-        for neighbour in range(1, _ROWS_NEAR_A_WITNESS):
-            columns[self._random.randrange(len(row))] ^= 1 << neighbour
-        self._extend(columns, _ROWS_NEAR_A_WITNESS)
-
-    def counterexample(self) -> Counterexample | None:
-        unchecked, self._unchecked = self._unchecked, False
-        for output, literal in enumerate(self._outputs if unchecked else []):
-            if column := self._values[literal >> 1] ^ (self._ones if literal & 1 else 0):
-                place = column.bit_length() - 1
-                inputs = self._values[1 : self._input_count + 1]
-                return Counterexample(tuple(v >> place & 1 for v in inputs), output, _METHOD)
-        return None
-
-    def _extend(self, columns: list[int], rows: int) -> None:
-        ones = (1 << rows) - 1
-        fresh = node_values(self._gates, columns, ones)
-        self._values = [old << rows | new for old, new in zip(self._values, fresh, strict=True)]
-        self._ones = self._ones << rows | ones
-        self._unchecked = True
-        self._by_column = {0: FALSE}
-        for node in self._kept:
-            self._index(node)
-
-    def _index(self, node: int) -> None:
-        column, negated = self._normal(node)
-        self._by_column.setdefault(column, 2 * node + negated)
-
-    def _normal(self, node: int) -> tuple[int, int]:
-        negated = self._values[node] & 1
-        return self._values[node] ^ (self._ones if negated else 0), negated
+    def _representative(self, node: int, conflicts: int, fewest_sightings: int) -> int:
+        samples, encoder = self._samples, self.encoder
+        while (twin := samples.lookalike(node)) is not None:
+            if samples.rarer_value_count(node) < fewest_sightings:
+                break
+            differs = encoder.satisfiable([2 * node, twin ^ 1], conflicts)
+            if differs is False:
+                differs = encoder.satisfiable([2 * node + 1, twin], conflicts)
+            if differs is False:
+                return twin
+            self.disappointments += 1
+            if differs is None:
+                break
+            samples.learn(encoder.row())
+        samples.keep(node)
+        return 2 * node
