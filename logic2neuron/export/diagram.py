@@ -1,12 +1,17 @@
 """Diagrams through Graphviz: each neuron of a small network, or the levels of a large one."""
 
+import logging
 from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
 
 import graphviz
 import numpy as np
 
 from logic2neuron.core.arrays import Flags, Ints
-from logic2neuron.core.errors import ToolError, printable
+from logic2neuron.core.errors import InputError, Place, ToolError, printable
+from logic2neuron.core.files import PathLike, replacing
 from logic2neuron.core.network import Network
 
 _MOST_NEURONS, _MOST_SYNAPSES, _MOST_PORTS = 80, 240, 80
@@ -18,12 +23,44 @@ _INK, _FAINT, _INHIBITION = "#334155", "#64748b", "#c2410c"
 _INPUT = {"shape": "box", "style": "rounded,filled", "fillcolor": "#f1f5f9", "color": _FAINT}
 _OUTPUT = {"shape": "box", "style": "rounded,filled", "fillcolor": "#dcfce7", "color": "#15803d"}
 _NEURON = {"style": "filled", "fillcolor": "#dbeafe", "color": "#1d4ed8"}
+_OUTLINE = {
+    "style": "rounded,dashed",
+    "color": "#7c3aed",
+    "fontcolor": "#7c3aed",
+    "fontname": _FONT,
+    "fontsize": "11",
+}
+_SUFFIXES = (".dot", ".svg", ".png", ".pdf")
 _INHIBITORY = {"color": _INHIBITION, "fontcolor": _INHIBITION, "arrowhead": "dot"}
 
 
-def render(network: Network, format: str = "svg") -> bytes:
+class Outline(Protocol):
+    """A labelled frame around the named neurons, with frames for its parts inside."""
+
+    @property
+    def label(self) -> str: ...
+    @property
+    def neurons(self) -> Sequence[str]: ...
+    @property
+    def parts(self) -> Sequence["Outline"]: ...
+
+
+def check_path(path: PathLike) -> None:
+    if Path(path).suffix.lower() not in _SUFFIXES:
+        raise InputError(f"a diagram's name must end in {', '.join(_SUFFIXES)}", Place(str(path)))
+
+
+def save_outlined(network: Network, outlines: Sequence[Outline], path: PathLike) -> None:
+    """Write the diagram with `outlines`, such as the motifs of an explanation."""
+    check_path(path)
+    content = render(network, Path(path).suffix.lower()[1:], outlines)
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def render(network: Network, format: str = "svg", outlines: Sequence[Outline] = ()) -> bytes:
     """The diagram as dot, svg, png or pdf. All but the first need the `dot` program."""
-    graph = diagram(network)
+    graph = diagram(network, outlines)
     if format == "dot":
         return str(graph.source).encode()
     if format == "png":
@@ -40,7 +77,7 @@ def render(network: Network, format: str = "svg") -> bytes:
         raise ToolError(f"Graphviz failed: {said}") from None
 
 
-def diagram(network: Network) -> graphviz.Digraph:
+def diagram(network: Network, outlines: Sequence[Outline] = ()) -> graphviz.Digraph:
     graph = graphviz.Digraph(
         "network",
         graph_attr={"rankdir": "LR", "pad": "0.2", "nodesep": "0.3", "ranksep": "0.3"},
@@ -54,6 +91,11 @@ def diagram(network: Network) -> graphviz.Digraph:
         and len(network.inputs) + len(network.outputs) <= _MOST_PORTS
     )
     caption = _draw_neurons(graph, network) if small else _draw_bands(graph, network)
+    if small:
+        nodes = {name: f"s{signal}" for signal, name in enumerate(network.signals)}
+        _draw_outlines(graph, outlines, nodes)
+    elif outlines:
+        logging.getLogger(__name__).warning("the network is too large to outline its motifs")
     graph.attr(label=rf"\n{caption}", fontname=_FONT, fontsize="10", fontcolor=_FAINT)
     return graph
 
@@ -86,6 +128,20 @@ def _draw_neurons(graph: graphviz.Digraph, network: Network) -> str:
         graph.edge(f"s{signal}", f"o{place}", color=_OUTPUT["color"])
     inhibition = " A dot marks inhibition." * bool((network.weights < 0).any())
     return f"Unmarked weights are 1.{inhibition}"
+
+
+def _draw_outlines(
+    graph: graphviz.Digraph, outlines: Sequence[Outline], free: dict[str, str]
+) -> None:
+    """Frames cannot overlap, so a neuron that serves two motifs is drawn in the first."""
+    for outline in outlines:
+        if own := {name: free.pop(name) for name in outline.neurons if name in free}:
+            name = f"cluster_{len(outline.parts)}_{min(own.values())}"
+            style = {"label": _label(outline.label), **_OUTLINE}
+            with graph.subgraph(name=name, graph_attr=style) as frame:
+                _draw_outlines(frame, outline.parts, own)
+                for node in own.values():
+                    frame.node(node)
 
 
 def _draw_bands(graph: graphviz.Digraph, network: Network) -> str:

@@ -1,0 +1,163 @@
+"""What a network computes: its logic, proved equal, with its motifs and its spare neurons."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from logic2neuron.analysis.explain_gates import cut_open, evened, loops_of, neuron_gates
+from logic2neuron.analysis.explain_sigmoid import SigmoidReading, sigmoid_reading
+from logic2neuron.analysis.explain_text import Writer
+from logic2neuron.analysis.explain_waste import Waste, find_waste
+from logic2neuron.analysis.explain_windows import MOST_TABULATED, Logic, readable_logic
+from logic2neuron.analysis.motifs.library import Entry, entries
+from logic2neuron.analysis.motifs.loops import loop_rule
+from logic2neuron.analysis.motifs.search import Match, find_matches
+from logic2neuron.compiler import compile
+from logic2neuron.core.builder import CircuitBuilder
+from logic2neuron.core.circuit import FALSE, Circuit, translate
+from logic2neuron.core.errors import InputError, UndecidedError
+from logic2neuron.core.files import PathLike
+from logic2neuron.core.network import Network
+from logic2neuron.dynamics.bounds import check_activation
+from logic2neuron.proof.equivalence import prove
+from logic2neuron.proof.outcomes import Counterexample, Proved, Unknown
+from logic2neuron.readers import formula
+from logic2neuron.readers.text import Document
+
+_WASTE_SHARE = 0.05  # of the time that the proof may take
+
+
+class Motif(NamedTuple):
+    """`inputs` and `outputs` are formulas over the names of the logic, in the motif's order."""
+
+    name: str
+    detail: str
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    neurons: tuple[str, ...]
+    parts: tuple["Motif", ...] = ()
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}, {self.detail}" if self.detail else self.name
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation:
+    network: Network
+    logic: str  # in the formula language
+    circuit: Circuit  # `logic` as the formula reader reads it
+    proof: Proved | Unknown
+    motifs: tuple[Motif, ...]
+    waste: Waste
+    sigmoid: SigmoidReading | None
+
+    def count(self, *names: str) -> int:
+        """How many motifs have one of these names, with the parts of chains."""
+        return sum(each.name in names for motif in self.motifs for each in (motif, *motif.parts))
+
+    def __repr__(self) -> str:
+        from logic2neuron.analysis.explain_summary import summary
+
+        return summary(self)
+
+
+def explain(
+    source: object,
+    *,
+    motifs: Iterable[PathLike] = (),
+    activation: str = "step",
+    gain: float | None = None,
+    centre: str | None = None,
+    seconds: float = 60.0,
+    **options: Any,
+) -> Explanation:
+    """Explain a network, or any other source once it is compiled with `options`.
+
+    `motifs` are further motif files or folders, and `seconds` limits the proof.
+    """
+    library, network = entries(motifs), compile(source, **options)
+    check_activation(network, activation, gain)
+    if centre and activation != "sigmoid":
+        raise InputError("only a sigmoid has a centre; add --activation sigmoid")
+    if not network.outputs and network.is_feed_forward:
+        raise InputError("the network has no outputs to explain")
+    loops = loops_of(network)
+    opened = cut_open(network, loops)
+    gates = neuron_gates(opened)
+    logic = readable_logic(opened, gates)
+    named = [(opened.signals[node - 1], literal) for node, literal in logic.image.items() if node]
+    writer = Writer(logic.circuit, named)
+    matches = find_matches(logic.circuit, library, writer.is_inverted)
+    namer, text = _Namer(network, opened, logic, writer), writer.text()
+    found = (*_loop_motifs(network, loops, library), *map(namer.motif, matches))
+    circuit = formula.parse(Document(text, "the explained logic"))
+    return Explanation(
+        network,
+        text,
+        circuit,
+        _prove(opened, circuit, seconds),
+        found,
+        find_waste(opened, gates, seconds * _WASTE_SHARE),
+        sigmoid_reading(opened, gain, centre) if activation == "sigmoid" else None,
+    )
+
+
+def _prove(network: Network, circuit: Circuit, seconds: float) -> Proved | Unknown:
+    weights = network.to_circuit()
+    builder = CircuitBuilder(weights.inputs)
+    image = [FALSE, *builder.input_literals]
+    for gate in weights.gates():
+        # That many uneven weights only count is plain arithmetic, but beyond a SAT solver.
+        plain = evened(gate) if len(gate.literals) > MOST_TABULATED else gate
+        image.append(builder.copy(plain, translate(gate.literals, image)))
+    spec = builder.finish_like(weights, translate(weights.output_literals.tolist(), image))
+    outcome = prove(spec, circuit, seconds=seconds)
+    if isinstance(outcome, Counterexample):
+        raise UndecidedError(
+            "the explained logic failed its check and is withheld; this is a fault in logic2neuron"
+        )
+    return outcome
+
+
+class _Namer:
+    def __init__(self, network: Network, opened: Network, logic: Logic, writer: Writer) -> None:
+        self._writer = writer
+        held = {latch.next: latch.name for latch in opened.latches[len(network.latches) :]}
+        self._names = [held.get(name, name) for name in opened.signals]
+        self._neurons = _neurons_by_gate(logic)
+
+    def motif(self, match: Match) -> Motif:
+        nodes = sorted({node for gate in match.nodes for node in self._neurons.get(gate, ())})
+        return Motif(
+            match.name,
+            match.detail,
+            tuple(map(self._writer.show, match.inputs)),
+            tuple(map(self._writer.show, match.outputs)),
+            tuple(self._names[node - 1] for node in nodes),
+            tuple(map(self.motif, match.parts)),
+        )
+
+
+def _neurons_by_gate(logic: Logic) -> Mapping[int, Sequence[int]]:
+    """The neurons that compute a gate: the one that it stands for, and those absorbed into it."""
+    found: dict[int, list[int]] = {}
+    for node, window in logic.windows.items():
+        if node in logic.image:
+            absorbed = [other for other in window.inner if other not in logic.windows]
+            found.setdefault(logic.image[node] >> 1, []).extend([node, *absorbed])
+    return found
+
+
+def _loop_motifs(
+    network: Network, loops: Sequence[Sequence[int]], library: Sequence[Entry]
+) -> Iterator[Motif]:
+    gates, names = neuron_gates(network) if loops else {}, {e.rule: e.name for e in library}
+    for loop in loops:
+        if (rule := loop_rule(gates, [signal + 1 for signal in loop])) in names:
+            read = {(x >> 1) - 1 for signal in loop for x in gates[signal + 1].literals}
+            inputs, members = (
+                tuple(network.signals[s] for s in signals)
+                for signals in (sorted(read.difference(loop)), loop)
+            )
+            yield Motif(names[rule], "", inputs, members, members)

@@ -1,0 +1,1 @@
+"""Networks that are learned rather than compiled: backpropagation and associative memory."""
