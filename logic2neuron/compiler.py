@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from logic2neuron.core.circuit import Circuit
-from logic2neuron.core.errors import InputError, UndecidedError
+from logic2neuron.core.errors import UndecidedError
 from logic2neuron.core.network import Network
 from logic2neuron.core.options import CompileOptions
 from logic2neuron.proof.equivalence import prove
@@ -25,9 +25,9 @@ def compile_with(source: object, options: CompileOptions) -> Network:
     logic = as_logic(source)
     if isinstance(logic, Network):
         return logic
-    if logic.latches:
-        raise InputError(f"{logic.name} has latches; only combinational logic can be compiled")
     network = synthesize(logic, options)
+    if network.latches:
+        network.require_margins()
     outcome = prove(logic, network)
     if not isinstance(outcome, Proved):
         raise UndecidedError(

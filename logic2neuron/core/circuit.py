@@ -36,10 +36,19 @@ class Gate(NamedTuple):
 
 @dataclass(frozen=True)
 class Latch:
-    """One bit of state: the input `name` takes the value of the output `next` at each tick."""
+    """One bit of state: the input `name` takes the value of the output `next` at each tick.
+
+    With a `tau` it is a gene, which in the ODE has no clock and follows `next` at that pace.
+    """
 
     name: str
     initial: int | None = 0  # None when the source leaves it unknown
+    tau: float | None = None
+
+    @property
+    def start(self) -> int:
+        """Where a run begins: an unknown value is taken as 0."""
+        return self.initial or 0
 
     @property
     def next(self) -> str:

@@ -24,7 +24,7 @@ class Neuron(NamedTuple):
     weights: Sequence[float]
     threshold: float
     product: bool = False  # with unit weights and threshold
-    tau: float = 1.0  # in units of the network's time constant
+    tau: float = 1.0  # in units of the network's time constant; 0 makes it instant
     initial: float = 0.0
 
 
@@ -34,7 +34,8 @@ class Network:
 
     Signals are numbered with the inputs first and then the neurons. Neuron j reads the distinct
     signals `sources[starts[j]:starts[j + 1]]` through the same slice of `weights`. A network
-    without loops is in topological order. Latches are cut open as in a Circuit.
+    without loops is in topological order. Latches are cut open as in a Circuit. An instant neuron
+    equals its f at all times, and comes after every instant neuron that it reads.
     """
 
     inputs: tuple[str, ...]
@@ -108,7 +109,37 @@ class Network:
 
     @cached_property
     def is_feed_forward(self) -> bool:
-        return bool((self.sources < self.targets + len(self.inputs)).all())
+        """Whether it is plain logic. Instant neurons, like loops, belong to free-running networks."""
+        return bool((self.sources < self.targets + len(self.inputs)).all() and self.taus.all())
+
+    @property
+    def has_genes(self) -> bool:
+        return any(latch.tau is not None for latch in self.latches)
+
+    @property
+    def is_machine(self) -> bool:
+        """Whether it has latches that need a clock."""
+        return bool(self.latches) and not self.has_genes
+
+    @property
+    def free_inputs(self) -> int:
+        """How many inputs come before the latches' states."""
+        return len(self.inputs) - len(self.latches)
+
+    @property
+    def free_outputs(self) -> int:
+        """How many outputs come before the latches' next values."""
+        return len(self.outputs) - len(self.latches)
+
+    @cached_property
+    def instant_layers(self) -> list[Ints]:
+        """The instant neurons, in groups that read none of their own or a later one."""
+        width, depths = len(self.inputs), np.zeros(len(self.signals), np.int64)
+        for neuron in np.flatnonzero(self.taus == 0).tolist():
+            read = self.sources[self.starts[neuron] : self.starts[neuron + 1]]
+            depths[width + neuron] = 1 + depths[read].max(initial=0)
+        order = np.argsort(depths[width:], kind="stable")
+        return np.split(order, np.cumsum(np.bincount(depths[width:], minlength=1))[:-1])[1:]
 
     @cached_property
     def levels(self) -> Ints:
@@ -135,7 +166,19 @@ class Network:
 
     def require_feed_forward(self, purpose: str) -> None:
         if not self.is_feed_forward:
-            raise InputError(f"{purpose} needs a network without loops, and this one has feedback")
+            fault = "feedback" if self.taus.all() else "instant neurons, as a gene network does"
+            raise InputError(
+                f"{purpose} needs a network without loops, and this one has {fault}, so its inputs "
+                "alone do not decide where it ends; `simulate` and `attractors` show what it does"
+            )
+
+    def require_margins(self) -> None:
+        """Refuse the literal style where there is state."""
+        if self.literal:
+            raise InputError(
+                "a literal network is only right from rest: a gate that has been on never returns "
+                "to exactly 0, so it cannot have latches or loops; use the style gates or threshold"
+            )
 
     def to_circuit(self) -> Circuit:
         """The Boolean function of the weights, in exact arithmetic."""

@@ -8,6 +8,7 @@ from logic2neuron.core.errors import InputError
 STYLES = ("threshold", "gates", "literal", "two-level")
 AIMS = ("neurons", "depth")
 ACTIVATIONS = ("step", "sigmoid")
+MODES = ("ode", "clocked", "asynchronous")
 MOST_EFFORT = 9
 
 

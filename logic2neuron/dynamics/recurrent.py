@@ -1,0 +1,167 @@
+"""Letting a network with loops run under constant inputs, and telling how the run ends."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from math import inf
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from logic2neuron.core.arrays import Bits, Floats, as_rows
+from logic2neuron.core.closing import close
+from logic2neuron.core.errors import InputError, printable
+from logic2neuron.core.network import Network
+from logic2neuron.core.options import MODES
+from logic2neuron.core.signals import Stimulus
+from logic2neuron.core.units import format_time
+
+_ODE_SLICES = 4  # of the event integrator's work; about a second in all
+_MOST_VISITS, _CALL_COST = 2e9, 2e4  # to a synapse, and what one evaluation costs besides
+_UNITS = {"clocked": "tick", "asynchronous": "sweep"}
+_MOST_NAMED = 8
+
+
+class Ending(StrEnum):
+    SETTLED = "settled"
+    OSCILLATING = "oscillating"
+    SLIDING = "sliding"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Times are in tau for the ODE, and otherwise in ticks or in sweeps over all neurons."""
+
+    mode: str
+    ending: Ending
+    state: Bits  # for each neuron; in the ODE, the value that it is heading for
+    time: float  # of the last switch if it settled, and otherwise how far the run went
+    period: float | None = None
+    sliding: tuple[str, ...] = ()  # the neurons that switch without pause
+    raced: bool = False  # whether the order of switches at one instant may have mattered
+
+    def describe(self, tau: float | None = None, start: float = 0) -> str:
+        """In words. `tau` is in seconds, and `start` is when the run began."""
+
+        def span(time: float) -> str:
+            if self.mode == "ode":
+                return format_time(time, tau)
+            return f"{time:,.0f} {_UNITS[self.mode]}{'s' * (time != 1)}"
+
+        names = ", ".join(self.sliding[:_MOST_NAMED]) + ", ..." * (len(self.sliding) > _MOST_NAMED)
+        end = span(start + self.time)
+        text = {
+            Ending.SETTLED: f"settled, with no switch after {end}",
+            Ending.OSCILLATING: f"oscillating with a period of {span(self.period or 0)}",
+            Ending.SLIDING: f"sliding at a threshold: {printable(names)}",
+            Ending.UNDECIDED: f"undecided: neither at rest nor repeating after {end}",
+        }[self.ending]
+        return text + "; a tie between switches went to the earlier neuron" * self.raced
+
+
+def run(
+    network: Network,
+    start: ArrayLike | None = None,
+    *,
+    inputs: ArrayLike = (),
+    mode: str = "ode",
+    seed: int = 0,
+    until: float | None = None,
+) -> Run:
+    """Run step neurons from `start`, a level for each neuron and by default their initial ones.
+
+    The mode "clocked" updates all at once, and "asynchronous" one at a time, in an order that
+    `seed` fixes. A run that `until` or the limit on work cuts short is undecided. A gene network
+    or state machine runs as `close(network)`, whose neurons and inputs these then are.
+    """
+    network = close(network)
+    check_mode(mode, seed)
+    network.require_margins()
+    levels = network.initial if start is None else np.asarray(start, np.float64)
+    if levels.shape != network.initial.shape or not ((levels >= 0) & (levels <= 1)).all():
+        raise InputError(
+            f"the start needs a level from 0 to 1 for each of {len(network.names)} neurons"
+        )
+    if until is not None and not until >= 0:
+        raise InputError("a run cannot end before it starts")
+    row = as_rows(np.asarray(inputs)[None], len(network.inputs))
+    limit = inf if until is None else float(until)
+    if mode == "ode":
+        return _integrate(network, levels, row, limit)
+    return _iterate(Stepper(network, mode, seed), (levels > 0.5) * 1.0, row[0], limit)
+
+
+def check_mode(mode: str, seed: int) -> None:
+    if mode not in MODES:
+        raise InputError(f"unknown mode {mode!r}; choose from {', '.join(MODES)}")
+    if seed < 0:
+        raise InputError("the seed must not be negative")
+
+
+def _integrate(network: Network, levels: Floats, row: Bits, until: float) -> Run:
+    from logic2neuron.dynamics import events, switching
+
+    tracer = events.Tracer(network, Stimulus(np.zeros(1), row, until), np.zeros(0, int), levels)
+    status, at = tracer.watch(until, _ODE_SLICES), tracer.progress
+    state, now, raced = tracer.goals, float(at["now"]), bool(at["races"])
+    if status == switching.REACHED and tracer.is_settled:
+        last = float(max(at["calm_at"], at["slid_at"]))
+        return Run("ode", Ending.SETTLED, state, last, raced=raced)
+    if status == switching.REPEATED:
+        return Run("ode", Ending.OSCILLATING, state, now, float(at["period"]), raced=raced)
+    # An instant neuron only passes on the chatter of others.
+    sliding = np.flatnonzero(tracer.chattering & (network.taus > 0)).tolist()
+    if sliding or status == switching.SLIDING:
+        names = tuple(network.names[neuron] for neuron in sliding)
+        return Run("ode", Ending.SLIDING, state, now, sliding=names)
+    return Run("ode", Ending.UNDECIDED, state, now, raced=raced)
+
+
+class Stepper:
+    """Maps a row of inputs and the neurons' bits to their bits one tick or sweep later."""
+
+    def __init__(self, network: Network, mode: str, seed: int) -> None:
+        from logic2neuron.dynamics.response import Response
+
+        self.mode, self.visits, self._response = mode, 0.0, Response(network)
+        self._cost = len(network.sources) + _CALL_COST * (1 + len(network.instant_layers))
+        self._order = np.random.default_rng(seed).permutation(np.flatnonzero(network.taus))
+
+    def __call__(self, row: Bits, states: Floats) -> Floats:
+        inputs, states, order = row.astype(np.float64), states.copy(), self._order
+        while len(order):
+            goals = self._response(inputs, states)
+            self.visits += self._cost
+            unstable = np.flatnonzero(goals[order] != states[order])
+            if self.mode == "clocked" or not len(unstable):
+                states[order] = goals[order]
+                break
+            neuron, order = order[unstable[0]], order[unstable[0] + 1 :]
+            states[neuron] = goals[neuron]
+        return self.completed(row, states)
+
+    def completed(self, row: Bits, states: Floats) -> Floats:
+        """`states` with the instant neurons worked out."""
+        return self._response.signals(row.astype(np.float64), states)[len(row) :]
+
+
+def _iterate(step: Stepper, states: Floats, row: Bits, until: float) -> Run:
+    """Brent's method: compare with a kept state, which is renewed at each power of two."""
+    states = kept = step.completed(row, states)
+    time = kept_at = 0
+
+    def ended(ending: Ending, period: float | None = None) -> Run:
+        return Run(step.mode, ending, states.astype(np.uint8), time, period)
+
+    while step.visits < _MOST_VISITS:
+        following = step(row, states)
+        if np.array_equal(following, states):
+            return ended(Ending.SETTLED)
+        if time + 1 > until:
+            break
+        states, time = following, time + 1
+        if np.array_equal(states, kept):
+            return ended(Ending.OSCILLATING, time - kept_at)
+        if time >= 2 * kept_at:
+            kept, kept_at = states, time
+    return ended(Ending.UNDECIDED)
