@@ -1,0 +1,1 @@
+"""The equation language, its library of models, and logic on spiking neurons."""
