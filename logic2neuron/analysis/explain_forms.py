@@ -5,7 +5,7 @@ again and again. What is left is a count, or else a factored sum of products.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
@@ -28,6 +28,22 @@ class Form(NamedTuple):
 
     def flipped(self, flip: int = 1) -> "Form":
         return self._replace(negated=self.negated ^ 1) if flip else self
+
+    def gate(self, literals: Iterable[int] = ()) -> Gate:
+        """The outermost gate, before any negation, over `literals`."""
+        assert self.kind is not None
+        return Gate(0, self.kind, list(literals), (1,) * len(self.operands), self.number)
+
+    def variables(self) -> set[int]:
+        if self.kind is None:
+            return {self.number}
+        return set().union(*(operand.variables() for operand in self.operands))
+
+    def over(self, numbers: Sequence[int]) -> "Form":
+        """With `numbers[v]` in place of each variable v."""
+        if self.kind is None:
+            return self._replace(number=numbers[self.number])
+        return self._replace(operands=tuple(operand.over(numbers) for operand in self.operands))
 
 
 class Table:

@@ -8,6 +8,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 from logic2neuron.analysis.explain_forms import Form, decompose, tables
+from logic2neuron.analysis.explain_samples import Samples
+from logic2neuron.analysis.explain_sums import find_sums
 from logic2neuron.core.circuit import FALSE, Circuit, Gate, Kind, translate
 from logic2neuron.core.evaluation import cone_values
 from logic2neuron.core.network import Network
@@ -43,12 +45,12 @@ class Logic:
 
 def readable_logic(network: Network, gates: Mapping[int, Gate]) -> Logic:
     outputs = [2 * signal + 2 for signal in network.output_signals.tolist()]
-    windows = _Chooser(gates, outputs).windows()
+    windows = _needed(_with_sums(network, gates, _Chooser(gates, outputs).windows()), outputs)
     builder = Miter(network.inputs)
     image = dict(enumerate([FALSE, *builder.input_literals]))
     for node, window in windows.items():
         if window.form:
-            image[node] = _build(builder, window.form, [image[leaf] for leaf in window.leaves])
+            image[node] = _build(builder, window.form, image)
         else:
             gate = _reweighed(gates[node])
             image[node] = builder.copy(gate, translate(gate.literals, image))
@@ -56,6 +58,24 @@ def readable_logic(network: Network, gates: Mapping[int, Gate]) -> Logic:
     circuit, moved = _shared(builder.finish(ports, latches=network.latches, name=network.name))
     kept = {node: moved[lit >> 1] ^ (lit & 1) for node, lit in image.items() if lit >> 1 in moved}
     return Logic(circuit, kept, windows)
+
+
+def _with_sums(
+    network: Network, gates: Mapping[int, Gate], windows: dict[int, Window]
+) -> dict[int, Window]:
+    with Samples(len(network.inputs), gates) as samples:
+        better = find_sums(samples, {node: window.form for node, window in windows.items()})
+    for node, form in better.items():
+        windows[node] = windows[node]._replace(leaves=sorted(form.variables()), form=form)
+    return windows
+
+
+def _needed(windows: Mapping[int, Window], outputs: Iterable[int]) -> dict[int, Window]:
+    needed = {literal >> 1 for literal in outputs}
+    for node in sorted(windows, reverse=True):
+        if node in needed:
+            needed.update(windows[node].leaves)
+    return {node: window for node, window in windows.items() if node in needed}
 
 
 class _Chooser:
@@ -67,14 +87,10 @@ class _Chooser:
         self._inputs: dict[int, frozenset[int] | None] = {}
 
     def windows(self) -> dict[int, Window]:
-        """The best window of each neuron that the outputs still need, in topological order."""
+        """The best window of each neuron, in topological order."""
         for node in self._gates:
             self._chosen[node] = self._best(node)
-        needed = set(self._outputs)
-        for node in reversed(self._chosen):
-            if node in needed:
-                needed.update(self._chosen[node].leaves)
-        return {node: window for node, window in self._chosen.items() if node in needed}
+        return self._chosen
 
     def _best(self, node: int) -> Window:
         gate = self._gates[node]
@@ -87,7 +103,7 @@ class _Chooser:
                 net = window.cost - self._freed(node, inner) + 0.25 * bool(inner)
                 if net < least:
                     best, least = window, net
-        return best
+        return best._replace(form=best.form and best.form.over(best.leaves))
 
     def _cuts(self, node: int) -> Iterator[tuple[frozenset[int], frozenset[int]]]:
         """Leaves and inner neurons: its own sources, places where paths have met, the inputs."""
@@ -150,11 +166,11 @@ class _Chooser:
         return saved
 
 
-def _build(builder: Miter, form: Form, leaves: Sequence[int]) -> int:
+def _build(builder: Miter, form: Form, image: Mapping[int, int]) -> int:
     if form.kind is None:
-        return leaves[form.number] ^ form.negated
-    operands = [_build(builder, operand, leaves) for operand in form.operands]
-    return builder.copy(Gate(0, form.kind, [], (), form.number), operands) ^ form.negated
+        return image[form.number] ^ form.negated
+    operands = [_build(builder, operand, image) for operand in form.operands]
+    return builder.copy(form.gate(), operands) ^ form.negated
 
 
 def _reweighed(gate: Gate) -> Gate:

@@ -9,7 +9,7 @@ import numpy as np
 from logic2neuron.core.arrays import Floats
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network, Neuron
-from logic2neuron.readers.ordering import Loop, in_order
+from logic2neuron.readers.ordering import Loop, neuron_order
 from logic2neuron.readers.text import quoted
 
 _LARGEST = 1e100
@@ -24,13 +24,17 @@ def assemble(
         raise InputError("every input and neuron needs a name of its own")
     reads = {neuron.name: [signals[source] for source in neuron.sources] for neuron in neurons}
     try:
-        order = in_order(reads, reads, inputs)
-    except Loop:
-        order = list(reads)
+        order = neuron_order(reads, inputs, {neuron.name for neuron in neurons if not neuron.tau})
+    except Loop as loop:
+        raise InputError(instant_loop(loop)) from None
     places = {name: place for place, name in enumerate([*inputs, *order])}
     moved = {n.name: n._replace(sources=[places[name] for name in reads[n.name]]) for n in neurons}
     ports = {port: places[signals[signal]] for port, signal in outputs.items()}
     return replace(Network.of(inputs, [moved[name] for name in order], ports), **fields)
+
+
+def instant_loop(loop: Loop) -> str:
+    return f"{quoted(loop.members[0])} reads itself with no delay; give a neuron of its loop a tau"
 
 
 def layer(names: Iterable[str], weights: Floats, thresholds: Floats, first: int) -> list[Neuron]:

@@ -127,7 +127,7 @@ def _chained(
     width = max((len(patterns[name].inputs) for name in cells if name in patterns), default=3)
     open_chains: dict[int, list[Match]] = {}
     chains = []
-    for match in matches:
+    for match in sorted(matches, key=lambda match: match.outputs[links.get(match.name, 0)]):
         is_cell = match.name in cells and len(match.inputs) == width
         fits = is_cell or (match.name in last and len(match.inputs) == width)
         before = [x >> 1 for x in match.inputs if fits and x >> 1 in open_chains]

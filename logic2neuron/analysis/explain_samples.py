@@ -1,0 +1,69 @@
+"""Questions about a network's signals on all rows: simulation suggests, and SAT confirms."""
+
+import random
+import time
+from collections.abc import Mapping, Sequence
+from math import inf
+
+from logic2neuron.core.circuit import Gate
+from logic2neuron.core.evaluation import gate_value, node_values, variable_columns
+from logic2neuron.proof.clauses import Encoder
+
+_MOST_ENUMERATED_INPUTS = 14
+_RANDOM_ROWS = 4096
+_CONFLICTS = 1000
+
+
+class Samples(Encoder):
+    """Use it in a `with` block. After the `deadline`, every question stays open."""
+
+    def __init__(self, width: int, gates: Mapping[int, Gate], deadline: float = inf) -> None:
+        self.gates = dict(gates)
+        super().__init__(width, self.gates)
+        self.is_complete, self._deadline = True, deadline
+        self._is_exhaustive, rng = width <= _MOST_ENUMERATED_INPUTS, random.Random(0)
+        if self._is_exhaustive:
+            self.ones, columns = (1 << (1 << width)) - 1, variable_columns(width)
+        else:
+            self.ones = (1 << _RANDOM_ROWS) - 1
+            columns = tuple(_mixed_column(rng) for _ in range(width))
+        self._values = node_values(gates.values(), columns, self.ones)
+
+    def column(self, literal: int) -> int:
+        return self._values[literal >> 1] ^ self.ones if literal & 1 else self._values[literal >> 1]
+
+    def normal(self, literal: int) -> int:
+        """`literal` or its negation, whichever is false on the first row."""
+        return literal & ~1 | self._values[literal >> 1] & 1
+
+    def value(self, gate: Gate) -> int:
+        return gate_value(gate, list(map(self.column, gate.literals)), self.ones)
+
+    def add(self, gate: Gate) -> int:
+        """The literal of a new gate."""
+        node = len(self._values)
+        self._values.append(self.value(gate))
+        self.gates[node] = gate._replace(node=node)
+        return 2 * node
+
+    def are_equal(self, one: int, other: int) -> bool:
+        """True only if it is proved."""
+        if self.column(one) != self.column(other):
+            return False
+        return self._never([one, other ^ 1]) and self._never([one ^ 1, other])
+
+    def _never(self, literals: Sequence[int]) -> bool:
+        if self._is_exhaustive:
+            return True
+        answer = None
+        if time.monotonic() < self._deadline:
+            answer = self.satisfiable(literals, _CONFLICTS)
+        self.is_complete &= answer is not None
+        return answer is False
+
+
+def _mixed_column(rng: random.Random) -> int:
+    """Fair bits, mostly zeros and mostly ones, so that wide ANDs and ORs show both values."""
+    quarter = _RANDOM_ROWS // 4
+    a, b, c = (rng.getrandbits(quarter) for _ in range(3))
+    return ((a & b & c) << quarter | a | b | c) << 2 * quarter | rng.getrandbits(2 * quarter)

@@ -1,0 +1,139 @@
+"""Sums and carries that only look right on the rows that can occur.
+
+A trained or optimized neuron may do anything on combinations of its sources that never arise,
+which hides its function from a window. So each neuron is also tried as the XOR of two or three
+nearby signals over the whole network, and earlier or later neurons as the carry of that sum.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, product
+
+from logic2neuron.analysis.explain_forms import Form
+from logic2neuron.analysis.explain_samples import Samples
+from logic2neuron.core.circuit import Kind
+from logic2neuron.core.evaluation import gate_value
+
+_MOST_SOURCES, _MOST_NEARBY = 12, 24
+_CARRIES_FOR_EACH_SOURCE = 16
+_LONGEST_CARRY = 40
+_TIDY = 4  # variables; an XOR of so few is left as it is
+
+Term = tuple[Form, int]  # over nodes, with its column
+
+
+def find_sums(samples: Samples, forms: Mapping[int, Form | None]) -> dict[int, Form]:
+    """Better forms for some of the neurons, each proved. All forms are over node numbers."""
+    search = _Search(samples, forms)
+    for node in forms:
+        search.visit(node)
+    return search.better
+
+
+def _multiplied_out(form: Form | None) -> Iterator[Form]:
+    """Where an XOR has the operand x & (p ^ q), the products of x with p and with q."""
+    for operand in form.operands if form and form.kind is Kind.XOR else ():
+        for factor in operand.operands if operand.kind is Kind.AND else ():
+            others = [other for other in operand.operands if other is not factor]
+            for part, flip in product(factor.operands if factor.kind is Kind.XOR else (), (0, 1)):
+                size = operand.size - factor.size + part.size
+                yield Form(Kind.AND, (*others, part.flipped(flip)), size=size)
+
+
+class _Search:
+    def __init__(self, samples: Samples, forms: Mapping[int, Form | None]) -> None:
+        self._samples, self._forms = samples, forms
+        self._ones = samples.ones
+        self._neurons: dict[int, int] = {}
+        for node in forms:
+            self._neurons.setdefault(self._normal(self._signal(node))[1], node)
+        self._carries: dict[int, list[Term]] = {}  # that no neuron computes, by what they read
+        self.better: dict[int, Form] = {}
+
+    def visit(self, node: int) -> None:
+        form, gate = self._forms[node], self._samples.gates[node]
+        is_sum = form is not None and form.kind is Kind.XOR and len(form.operands) <= 3
+        if form and is_sum and form.size <= _TIDY:
+            self._note_carries(node, form.operands)
+        elif node not in self.better and len(gate.literals) <= _MOST_SOURCES:
+            is_untidy = form.size > _TIDY if form else max(gate.weights, default=1) > 1
+            found = next(self._sums(node), None) if is_untidy else None
+            if found and self._adopt(node, found):
+                self._note_carries(node, found.operands)
+            elif form and is_sum:
+                self._note_carries(node, form.operands)
+
+    def _sums(self, node: int) -> Iterator[Form]:
+        """XORs that agree with the neuron on the sampled rows, the plainest first."""
+        sources = self._sources(node)
+        further = (deeper for source in sources for deeper in self._sources(source))
+        nearby = [self._signal(n) for n in dict.fromkeys([*sources, *further])][:_MOST_NEARBY]
+        carries = [
+            carry
+            for source in sources
+            for carry in self._carries.get(source, [])[-_CARRIES_FOR_EACH_SOURCE:]
+        ]
+        carries += map(self._term, _multiplied_out(self._forms[node]))
+        products = [
+            (Form(Kind.AND, (x.flipped(i), y.flipped(j)), size=2), (p ^ -i) & (q ^ -j) & self._ones)
+            for (x, p), (y, q) in combinations(nearby, 2)
+            for i, j in product((0, 1), repeat=2)
+        ]
+        terms = {
+            key: form for form, key in map(self._normal, reversed(nearby + products + carries))
+        }
+        terms.pop(0, None)
+        goal, wanted = self._normal(self._signal(node))
+        plain, held = (list(map(self._normal, group)) for group in (nearby, carries))
+        choices: list[Sequence[Term]] = [(term,) for term in plain]
+        choices += [*combinations(plain, 2), *product(plain, held)]
+        found = [
+            (*(form for form, _ in chosen), terms[rest])
+            for chosen in choices
+            if (rest := wanted ^ chosen[0][1] ^ (chosen[1][1] if chosen[1:] else 0)) in terms
+        ]
+        for operands in sorted(found, key=lambda forms: sum(min(3, f.size) for f in forms)):
+            size = sum(operand.size for operand in operands)
+            if wanted and size <= _LONGEST_CARRY:
+                yield Form(Kind.XOR, operands, 0, goal.negated, size)
+
+    def _note_carries(self, node: int, operands: Sequence[Form]) -> None:
+        """The carry in each polarity: give its form to a neuron that has it, or else keep it."""
+        kind = Kind.THRESHOLD if len(operands) == 3 else Kind.AND
+        size = sum(operand.size for operand in operands)
+        for flips in product((0, 1), repeat=2) if size <= _LONGEST_CARRY else ():
+            carry = Form(kind, tuple(map(Form.flipped, operands, (*flips, 0))), 2, 0, size)
+            term = self._normal(self._term(carry))
+            if (neuron := self._neurons.get(term[1])) is None:
+                for source in (node, *carry.variables()):
+                    self._carries.setdefault(source, []).append(term)
+            elif max(carry.variables()) < neuron and neuron not in self.better:
+                old = self._forms[neuron]
+                if (old.size if old else len(self._sources(neuron))) > 2:
+                    self._adopt(neuron, term[0].flipped(self._samples.normal(2 * neuron) & 1))
+
+    def _adopt(self, node: int, form: Form) -> bool:
+        if is_equal := self._samples.are_equal(2 * node, self._literal(form)):
+            self.better[node] = form
+        return is_equal
+
+    def _term(self, form: Form) -> Term:
+        if form.kind is None:
+            return form, self._samples.column(2 * form.number ^ form.negated)
+        columns = [self._term(operand)[1] for operand in form.operands]
+        return form, gate_value(form.gate(), columns, self._ones) ^ self._ones * form.negated
+
+    def _literal(self, form: Form) -> int:
+        if form.kind is None:
+            return 2 * form.number ^ form.negated
+        operands = list(map(self._literal, form.operands))
+        return self._samples.add(form.gate(operands)) ^ form.negated
+
+    def _sources(self, node: int) -> list[int]:
+        gate = self._samples.gates.get(node)
+        return [literal >> 1 for literal in gate.literals[:_MOST_SOURCES]] if gate else []
+
+    def _signal(self, node: int) -> Term:
+        return Form(None, number=node), self._samples.column(2 * node)
+
+    def _normal(self, term: Term) -> Term:
+        return (term[0].flipped(), term[1] ^ self._ones) if term[1] & 1 else term
