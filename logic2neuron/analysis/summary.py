@@ -1,9 +1,11 @@
 """A network's size and speed in a few lines."""
 
 from logic2neuron.core.circuit import Circuit
+from logic2neuron.core.closing import close
 from logic2neuron.core.errors import printable
 from logic2neuron.core.network import Network
 from logic2neuron.dynamics.bounds import certify
+from logic2neuron.dynamics.stimuli import clock_for
 
 _MOST_LISTED = 12
 _LONGEST_LINE = 200
@@ -18,9 +20,9 @@ def summarize(
     if len(network.names) <= _MOST_LISTED:
         rows += [("neuron", line) for line in _definitions(network)]
     rows += [
-        ("inputs", str(len(network.inputs) - len(network.latches))),
-        ("outputs", str(len(network.outputs) - len(network.latches))),
-        *([("latches", str(len(network.latches)))] if network.latches else []),
+        ("inputs", str(network.free_inputs)),
+        ("outputs", str(network.free_outputs)),
+        *_state(network),
         ("neurons", str(len(network.names))),
         ("synapses", str(len(network.sources))),
         *_speed(network, activation, gain),
@@ -28,16 +30,30 @@ def summarize(
     return "\n".join(f"{label:<14} {_shortened(text)}" for label, text in rows)
 
 
+def _state(network: Network) -> list[tuple[str, str]]:
+    if not network.latches:
+        return []
+    if network.has_genes:
+        return [("genes", f"{len(network.latches)}, each one ODE; the neurons below take no time")]
+    added = len(close(network).names) - len(network.names)
+    return [("latches", f"{len(network.latches)}, which add {added} neurons to those below")]
+
+
 def _speed(network: Network, activation: str, gain: float | None) -> list[tuple[str, str]]:
     if not network.is_feed_forward:
         return [("depth", "none: the network has loops")]
+    if network.has_genes:
+        return []
     certificate = certify(network, activation, gain)
     settling = f"{certificate.settling_time:.3g} tau, to within 1%"
-    return [
+    rows = [
         ("depth", str(network.depth)),
         ("margin", f"{certificate.margin:.3g}"),
         ("settling time", settling if certificate.holds else f"unknown: {certificate.reason}"),
     ]
+    if network.latches and certificate.holds:
+        rows.append(("clock period", f"{clock_for(network, activation, gain).period:g} tau"))
+    return rows
 
 
 def _definitions(network: Network) -> list[str]:

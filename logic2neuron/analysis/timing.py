@@ -8,12 +8,15 @@ import numpy as np
 
 from logic2neuron.compiler import compile
 from logic2neuron.core.arrays import Bits, Ints
+from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
 from logic2neuron.dynamics import exact
 from logic2neuron.dynamics.bounds import Certificate, certify
+from logic2neuron.dynamics.clocking import Clock
 from logic2neuron.dynamics.jobs import Progress, Workers
 from logic2neuron.dynamics.rows import LEVEL_BAND, RowCount, Rows, chunk_size
 from logic2neuron.dynamics.settling import NUMERIC_COST, run_changes, run_rows
+from logic2neuron.dynamics.stimuli import clock_for
 
 _DEFAULT_VISITS = 1 << 26  # to a synapse; a second or so
 _DEFAULT_ROWS = 32, 1 << 16
@@ -53,6 +56,7 @@ class Timing:
     all_changes: bool
     slowest_change: Slowest | None
     glitches: tuple[Glitch, ...]  # the largest first
+    clock: Clock | None  # of a state machine, whose rows above hold its state too
 
 
 class _Findings(NamedTuple):
@@ -74,6 +78,11 @@ def timing(
 ) -> Timing:
     """Certify the settling time, and search rows and changes of one input for the worst cases."""
     network = compile(source, **options)
+    if network.has_genes:
+        raise InputError(
+            "a gene's rule takes no time, and the genes need never settle; "
+            "`simulate` and `attractors` show what they do"
+        )
     network.require_feed_forward("timing")
     certificate, width = certify(network, activation, gain), len(network.inputs)
     cost = 1 if exact.applies(network, activation) else NUMERIC_COST
@@ -110,6 +119,9 @@ def timing(
         all_changes=every and not network.literal,
         slowest_change=change,
         glitches=tuple(sorted(glitches.values(), key=lambda glitch: -glitch.swing)),
+        clock=clock_for(network, activation, gain)
+        if network.latches and certificate.holds
+        else None,
     )
 
 

@@ -9,8 +9,10 @@ import numpy as np
 from logic2neuron.analysis.tolerance_bound import Bound, proved_bound
 from logic2neuron.analysis.tolerance_trials import Trials
 from logic2neuron.compiler import as_logic, compile_with
+from logic2neuron.core.circuit import Latch
+from logic2neuron.core.closing import open_logic, open_stage
 from logic2neuron.core.errors import InputError
-from logic2neuron.core.network import Network
+from logic2neuron.core.network import Network, Neuron
 from logic2neuron.core.options import CompileOptions
 from logic2neuron.dynamics.jobs import Interrupted, Progress, Workers
 from logic2neuron.dynamics.rows import RowCount, Rows, portable
@@ -104,10 +106,27 @@ def tolerance(
         deck=deck,
         seed=seed,
     )
+    if network.latches:
+        bound = _with_state(bound, network, activation, gain)
+        covered += "; only the logic varies, and a row holds the state too"
     applies = distribution == "uniform" and deadline is None and not deck.is_cmos
     method = f"{trials.describe()}, on {covered}"
     study = Study(network, bound, (), distribution, method, applies)
     return _with_yields(study, trials, Workers(scheduler, threads), progress)
+
+
+def _with_state(bound: Bound, network: Network, activation: str, gain: float | None) -> Bound:
+    """The neurons that closing adds must bear the error too."""
+    if network.has_genes:
+        part, name = Network.of(["x"], [Neuron("y", [0], [1], 1)], {"y": 1}), "each gene"
+    else:
+        part, name = open_stage(), "each latch"
+    # Once closed, they and the logic read neurons, whose levels a sigmoid leaves inexact.
+    read = replace(part, latches=tuple(map(Latch, part.inputs)))
+    bounds = [bound, Bound(proved_bound(open_logic(read), activation, gain).error, name)]
+    if activation != "step":
+        bounds.append(Bound(proved_bound(open_logic(network), activation, gain).error, "the logic"))
+    return min(bounds, key=lambda each: each.error)
 
 
 def _plan(width: int, rows: RowCount, seed: int) -> Rows:

@@ -1,22 +1,14 @@
 """Yield against spread, as a figure."""
 
-from pathlib import Path
-
 import numpy as np
 
 from logic2neuron.analysis.tolerance import CONFIDENCE, Study
 from logic2neuron.analysis.tolerance_summary import percent_below
-from logic2neuron.core.errors import InputError, Place
+from logic2neuron.core.errors import InputError
 from logic2neuron.core.files import PathLike
-from logic2neuron.export.plots import BLUE, GREEN, SUFFIXES, figure_file
+from logic2neuron.export.plots import BLUE, GREEN, figure_file
 
 _AXIS = {"uniform": "half-width of uniform errors", "normal": "standard deviation of normal errors"}
-
-
-def check_plot_path(path: PathLike) -> None:
-    """For callers that would rather hear of a wrong suffix before a long run than after it."""
-    if Path(path).suffix.lower() not in SUFFIXES:
-        raise InputError(f"a plot's name must end in {', '.join(SUFFIXES)}", Place(str(path)))
 
 
 def write_plot(study: Study, path: PathLike) -> None:

@@ -37,14 +37,18 @@ class Source:
     textbook: bool
     outputs: tuple[str, ...] | None
     options: CompileOptions
+    fix: tuple[str, ...] = ()
+    initial: tuple[str, ...] = ()
+    gene_taus: tuple[str, ...] = ()
 
     @cached_property
     def logic(self) -> Circuit | Network:
         from logic2neuron.readers.formats import read_source
 
-        return read_source(
+        logic = read_source(
             self.argument, format=self.format, textbook=self.textbook, outputs=self.outputs
         )
+        return self._overridden(logic) if self.fix or self.initial or self.gene_taus else logic
 
     @cached_property
     def network(self) -> Network:
@@ -55,6 +59,19 @@ class Source:
     def protect(self, *written: str | Path | None) -> None:
         """Refuse to write over the source's own file."""
         protect(self.argument, *written)
+
+    def _overridden(self, logic: Circuit | Network) -> Circuit | Network:
+        from logic2neuron.core.overrides import override, state_names
+        from logic2neuron.core.units import in_taus
+        from logic2neuron.readers.stimulus import level, settings
+
+        names, what = state_names(logic), "a gene, a latch or a neuron of a network with loops"
+        changes: dict[str, Any] = {
+            "fix": settings(self.fix, names, level, what),
+            "initial": settings(self.initial, names, level, what),
+            "taus": settings(self.gene_taus, names, lambda text: in_taus(text, None), what),
+        }
+        return override(logic, **changes)
 
 
 def protect(read: str | Path, *written: str | Path | None) -> None:
@@ -83,6 +100,11 @@ _source_options = _stacked(
     click.option("--from", "format", metavar="FORMAT", help="The source's format, such as blif."),
     click.option("--textbook", is_flag=True, help="Read AB' as A and not B."),
     click.option("--outputs", metavar="A,B", help="The output columns of a truth table."),
+    click.option("--fix", multiple=True, metavar="GENE=0", help="Hold a gene or a latch."),
+    click.option(
+        "--init", multiple=True, metavar="GENE=1", help="Start a gene or a latch at this."
+    ),
+    click.option("--gene-tau", multiple=True, metavar="GENE=2", help="A gene's own time constant."),
     click.option("--style", type=click.Choice(STYLES), default=_DEFAULT.style, show_default=True),
     click.option("--max-fan-in", type=int, metavar="K", help="Most inputs to a neuron."),
     click.option(
@@ -125,6 +147,7 @@ def with_source(command: Command) -> Command:
     ) -> Any:
         options = CompileOptions(**{f.name: rest.pop(f.name) for f in fields(CompileOptions)})
         columns = tuple(name.strip() for name in outputs.split(",")) if outputs else None
-        return command(source=Source(source, format, textbook, columns, options), **rest)
+        state = rest.pop("fix"), rest.pop("init"), rest.pop("gene_tau")
+        return command(source=Source(source, format, textbook, columns, options, *state), **rest)
 
     return gathered

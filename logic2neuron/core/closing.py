@@ -37,7 +37,7 @@ def open_stage() -> Network:
 
 
 def open_logic(network: Network) -> Network:
-    """A machine's logic as it is once closed: it reads the state from neurons, which are inexact."""
+    """A machine's logic as it is once closed, when it reads its state from inexact neurons."""
     free, width = network.free_inputs, len(network.inputs)
     states = [Neuron(f"state {s}", [s], [1], 1) for s in range(free, width)]
     image = [*range(free), *range(width, len(network.signals) + len(states))]

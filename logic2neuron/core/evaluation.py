@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from logic2neuron.core.arrays import Bits, as_rows, counting_rows
-from logic2neuron.core.circuit import Circuit, Gate, Kind
+from logic2neuron.core.circuit import Circuit, Gate, Kind, translate
 
 _BITS_IN_MEMORY = 1 << 31
 
@@ -30,6 +30,17 @@ def evaluate(circuit: Circuit, rows: ArrayLike, literals: ArrayLike | None = Non
                 packed, count=len(block), bitorder="little"
             )
     return result
+
+
+def run_machine(circuit: Circuit, rows: Bits) -> tuple[Bits, Bits]:
+    """The outputs and the state in each cycle, given one row of free inputs for each."""
+    gates, literals = list(circuit.gates()), circuit.output_literals.tolist()
+    shown, state = len(literals) - len(circuit.latches), [latch.start for latch in circuit.latches]
+    cycles = np.empty((len(rows), len(literals)), np.uint8)
+    for cycle, row in zip(cycles, rows.tolist(), strict=True):
+        results = translate(literals, node_values(gates, row + state, 1))
+        cycle[:], state = results[:shown] + state, results[shown:]
+    return cycles[:, :shown], cycles[:, shown:]
 
 
 def pack_columns(rows: Bits) -> list[int]:

@@ -109,7 +109,7 @@ class Network:
 
     @cached_property
     def is_feed_forward(self) -> bool:
-        """Whether it is plain logic. Instant neurons, like loops, belong to free-running networks."""
+        """Whether it is plain logic. Instant neurons, like loops, make a network free-running."""
         return bool((self.sources < self.targets + len(self.inputs)).all() and self.taus.all())
 
     @property

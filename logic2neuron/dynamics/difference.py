@@ -1,13 +1,15 @@
 """The network as a difference equation: x[t+1] = (1 - L) x[t] + L f(drive[t]), with L = dt/tau."""
 
-import numpy as np
-from scipy.special import expit
+from dataclasses import replace
 
-from logic2neuron.core.arrays import Floats, Ints
+import numpy as np
+
+from logic2neuron.core.arrays import Bits, Floats, Ints
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
 from logic2neuron.core.signals import Stimulus
-from logic2neuron.dynamics.bounds import gains
+from logic2neuron.dynamics.recurrent import Stepper
+from logic2neuron.dynamics.response import Response
 
 
 class Tracer:
@@ -22,34 +24,39 @@ class Tracer:
         gain: float | None,
         dt: float,
     ) -> None:
-        self._network, self._stimulus, self._signals, self._dt = network, stimulus, signals, dt
-        self._shares = dt / network.taus
+        self._stimulus, self._signals, self._dt = stimulus, signals, dt
+        taus = np.where(network.taus > 0, network.taus, np.inf)
+        self._shares = dt / taus
         if (self._shares > 1 + 1e-12).any():
             raise InputError(
-                f"L = dt/tau must not exceed 1, so dt can be {network.taus.min():g} tau at most"
+                f"L = dt/tau must not exceed 1, so dt can be {taus.min():g} tau at most"
             )
-        self._gains = gains(network, gain) if activation == "sigmoid" else None
-        self._values = np.append(np.zeros(len(network.inputs)), network.initial)
-        self._fed = np.flatnonzero(np.diff(network.starts))
-        self._multiplied = network.products[network.targets]
+        self._response, self._states = Response(network, activation, gain), network.initial
 
     def __call__(self, times: Floats) -> Floats:
         # A change that rounding has put just after its tick still belongs to that tick.
-        rows = self._stimulus.times.searchsorted(times + 1e-6 * self._dt, "right") - 1
-        samples, width = np.empty((len(times), len(self._signals))), len(self._network.inputs)
-        inputs, states = self._values[:width], self._values[width:]
-        for sample, row in zip(samples, rows, strict=True):
-            inputs[:] = self._stimulus.rows[row]
-            sample[:] = self._values[self._signals]
-            states += self._shares * (self._goals() - states)
+        numbers = self._stimulus.times.searchsorted(times + 1e-6 * self._dt, "right") - 1
+        samples = np.empty((len(times), len(self._signals)))
+        for sample, row in zip(samples, self._stimulus.rows[numbers], strict=True):
+            sample[:] = self._response.signals(row, self._states)[self._signals]
+            self._states = self._next(row)
         return samples
 
-    def _goals(self) -> Floats:
-        network, fed = self._network, self._fed
-        terms = network.weights * self._values[network.sources]
-        drives = network.products.astype(np.float64)
-        sums = np.add.reduceat(terms, network.starts[fed])
-        products = np.multiply.reduceat(np.where(self._multiplied, terms, 0), network.starts[fed])
-        drives[fed] = np.where(network.products[fed], products, sums)
-        excess = drives - network.switch_points
-        return np.asarray(excess > 0 if self._gains is None else expit(self._gains * excess), float)
+    def _next(self, row: Bits) -> Floats:
+        return self._states + self._shares * (self._response(row, self._states) - self._states)
+
+
+class BitTracer(Tracer):
+    """Whatever its tau, a neuron jumps to its f: all in one tick, or one by one in a sweep."""
+
+    def __init__(
+        self, network: Network, stimulus: Stimulus, signals: Ints, mode: str, seed: int
+    ) -> None:
+        ticking = replace(
+            network, taus=np.sign(network.taus), initial=(network.initial > 0.5) * 1.0
+        )
+        super().__init__(ticking, stimulus, signals, "step", None, 1.0)
+        self._step = Stepper(ticking, mode, seed)
+
+    def _next(self, row: Bits) -> Floats:
+        return self._step(row, self._states)

@@ -7,6 +7,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError, printable
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.dynamics import bounds
@@ -97,7 +98,7 @@ def equations(
     """One equation for each neuron, then the outputs and the meaning of f."""
     if notation not in _NOTATIONS:
         raise InputError(f"unknown notation {notation!r}; choose from {', '.join(_NOTATIONS)}")
-    writer = _writer(format)
+    writer, network = _writer(format), close(network)
     names = [writer.name(name) for name in network.signals]
     read = [f"{name}[t]" for name in names] if notation == "difference" else names
     lines = [
@@ -118,7 +119,12 @@ def equations(
 
 
 def solutions(network: Network, row: ArrayLike, format: str = "text") -> str:
-    """Every signal in closed form, from rest under one row of inputs, for step neurons."""
+    """Every signal in closed form, from rest under one row of inputs, for step neurons.
+
+    A state machine's row holds its state too, and the solution is that of its logic in one cycle.
+    """
+    if network.has_genes:
+        raise InputError("genes may switch for ever, and have no closed form; `simulate` runs them")
     import sympy
 
     from logic2neuron.dynamics.symbolic import TIME, Solver
@@ -180,6 +186,8 @@ def _equation(
     writer: _Text, notation: str, name: str, tau: float, response: str
 ) -> tuple[str, str, str]:
     times = writer.times
+    if not tau:
+        return f"{name}[t]" if notation == "difference" else name, "=", response
     if notation == "differential":
         scale = "" if tau == 1 else writer.number(tau) + times
         return scale + writer.derivative(name), "=", f"{response} - {name}"

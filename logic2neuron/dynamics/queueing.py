@@ -10,7 +10,7 @@ from logic2neuron.core.kernels import routine
 
 
 class Queue(NamedTuple):
-    """Places count from 1, and `members[0]` is the size. A neuron that is not queued has place 0."""
+    """Places count from 1, and `members[0]` is the size. Any other neuron has place 0."""
 
     members: Ints
     times: Floats  # by place

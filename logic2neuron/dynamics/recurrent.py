@@ -39,6 +39,7 @@ class Run:
     period: float | None = None
     sliding: tuple[str, ...] = ()  # the neurons that switch without pause
     raced: bool = False  # whether the order of switches at one instant may have mattered
+    levels: Floats | None = None  # of the neurons of an oscillating ODE, at `time`
 
     def describe(self, tau: float | None = None, start: float = 0) -> str:
         """In words. `tau` is in seconds, and `start` is when the run began."""
@@ -101,14 +102,16 @@ def check_mode(mode: str, seed: int) -> None:
 def _integrate(network: Network, levels: Floats, row: Bits, until: float) -> Run:
     from logic2neuron.dynamics import events, switching
 
-    tracer = events.Tracer(network, Stimulus(np.zeros(1), row, until), np.zeros(0, int), levels)
+    neurons = np.arange(len(network.inputs), len(network.signals))
+    tracer = events.Tracer(network, Stimulus(np.zeros(1), row, until), neurons, levels)
     status, at = tracer.watch(until, _ODE_SLICES), tracer.progress
     state, now, raced = tracer.goals, float(at["now"]), bool(at["races"])
     if status == switching.REACHED and tracer.is_settled:
         last = float(max(at["calm_at"], at["slid_at"]))
         return Run("ode", Ending.SETTLED, state, last, raced=raced)
     if status == switching.REPEATED:
-        return Run("ode", Ending.OSCILLATING, state, now, float(at["period"]), raced=raced)
+        period, levels = float(at["period"]), tracer(np.array([now]))[0]
+        return Run("ode", Ending.OSCILLATING, state, now, period, raced=raced, levels=levels)
     # An instant neuron only passes on the chatter of others.
     sliding = np.flatnonzero(tracer.chattering & (network.taus > 0)).tolist()
     if sliding or status == switching.SLIDING:
@@ -128,9 +131,9 @@ class Stepper:
         self._order = np.random.default_rng(seed).permutation(np.flatnonzero(network.taus))
 
     def __call__(self, row: Bits, states: Floats) -> Floats:
-        inputs, states, order = row.astype(np.float64), states.copy(), self._order
+        states, order = states.copy(), self._order
         while len(order):
-            goals = self._response(inputs, states)
+            goals = self._response(row, states)
             self.visits += self._cost
             unstable = np.flatnonzero(goals[order] != states[order])
             if self.mode == "clocked" or not len(unstable):
@@ -142,7 +145,7 @@ class Stepper:
 
     def completed(self, row: Bits, states: Floats) -> Floats:
         """`states` with the instant neurons worked out."""
-        return self._response.signals(row.astype(np.float64), states)[len(row) :]
+        return self._response.signals(row, states)[len(row) :]
 
 
 def _iterate(step: Stepper, states: Floats, row: Bits, until: float) -> Run:

@@ -3,23 +3,22 @@
 It knows nothing of switches or closed forms, and is slow. The other integrators answer to it.
 """
 
-from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.integrate import solve_ivp
-from scipy.special import expit
 
-from logic2neuron.core.arrays import Floats, as_rows
+from logic2neuron.core.arrays import Bits, Floats, Ints, as_rows
 from logic2neuron.core.errors import UndecidedError
 from logic2neuron.core.network import Network
 from logic2neuron.core.signals import Stimulus, Waveforms
+from logic2neuron.dynamics.response import Response
 
 _AT_REST = 1e-4  # the largest |f(drive) - x| of a network that has settled
 _FINEST = 1e-11  # the smallest such distance that double precision can be integrated to
 _MOST_EVALUATIONS = 2_000_000
-
-Response = Callable[[Floats, Floats], Floats]
 
 
 def trajectory(
@@ -37,7 +36,7 @@ def trajectory(
         inputs = Stimulus(
             np.zeros(1), as_rows(np.asarray(inputs)[None], len(network.inputs)), samples[-1]
         )
-    response = _response(network, activation, gain)
+    response = Response(network, activation, gain)
     values = np.empty((len(samples), len(network.signals)))
     state, width = network.initial, len(network.inputs)
     ends = np.append(inputs.times[1:], np.inf)
@@ -48,7 +47,36 @@ def trajectory(
             stops = np.union1d(samples[inside], stop)
             states = _integrate(network, response, row, state, start, stops, tolerance)
             values[inside, width:], state = states[: inside.sum()], states[-1]
+    for sample in values if network.instant_layers else ():
+        sample[:] = response.signals(sample[:width], sample[width:])
     return Waveforms(network.signals, samples, values)
+
+
+class Tracer:
+    """Follows one stimulus, and samples `signals` at times that rise from call to call."""
+
+    def __init__(
+        self,
+        network: Network,
+        stimulus: Stimulus,
+        signals: Ints,
+        activation: str,
+        gain: float | None,
+        accuracy: float,
+    ) -> None:
+        self._network, self._stimulus, self._signals, self._time = network, stimulus, signals, 0.0
+        self._solve = partial(
+            trajectory, activation=activation, gain=gain, tolerance=accuracy / 1e3
+        )
+
+    def __call__(self, times: Floats) -> Floats:
+        whole, width = self._stimulus, len(self._network.inputs)
+        first = int(whole.times.searchsorted(self._time, "right")) - 1
+        kept = slice(first, int(whole.times.searchsorted(times[-1], "right")))
+        part = Stimulus(np.maximum(whole.times[kept], self._time), whole.rows[kept], times[-1])
+        values = self._solve(self._network, part, times).values.clip(0, 1)
+        self._network, self._time = replace(self._network, initial=values[-1, width:]), times[-1]
+        return values[:, self._signals]
 
 
 def settle_row(
@@ -56,7 +84,7 @@ def settle_row(
 ) -> Floats:
     """The level of each output once no neuron moves any more, starting from rest."""
     inputs = as_rows(np.asarray(row)[None], len(network.inputs))[0]
-    response = _response(network, activation, gain)
+    response = Response(network, activation, gain)
     state, stride = network.initial, np.array([2 * network.taus.max(initial=0)])
     at_rest = _rest_distance(network)
     # No neuron needs longer than this to come to rest once its sources have.
@@ -80,34 +108,10 @@ def _rest_distance(network: Network) -> float:
     return distance
 
 
-def _response(network: Network, activation: str, gain: float | None) -> Response:
-    """f(drive - switch_point) of every neuron, given the inputs and the neurons' states."""
-    count, targets, sources = len(network.names), network.targets, network.sources
-    switch_points, multiplied = network.switch_points, network.products[targets]
-    factors, factor_targets = sources[multiplied], targets[multiplied]
-    gains = None
-    if activation != "step":
-        from logic2neuron.dynamics import bounds
-
-        gains = bounds.gains(network, gain)
-
-    def response(inputs: Floats, state: Floats) -> Floats:
-        signals = np.concatenate([inputs, state])
-        drives = np.bincount(targets, network.weights * signals[sources], count).astype(float)
-        if len(factors):
-            drives[network.products] = 1
-            np.multiply.at(drives, factor_targets, signals[factors])
-        excess = drives - switch_points
-        result: Floats = (excess > 0) * 1.0 if gains is None else expit(gains * excess)
-        return result
-
-    return response
-
-
 def _integrate(
     network: Network,
     response: Response,
-    inputs: Floats,
+    inputs: Bits,
     state: Floats,
     start: float,
     stops: Floats,
@@ -115,13 +119,14 @@ def _integrate(
 ) -> Floats:
     """The neurons' states at each of `stops`."""
     evaluations = iter(range(_MOST_EVALUATIONS))
+    taus = np.where(network.taus > 0, network.taus, np.inf)  # An instant neuron has no state.
 
     def slope(_: float, x: Floats) -> Floats:
         if next(evaluations, None) is None:
             raise UndecidedError("solve_ivp makes no headway: the network chatters or is stiff")
         # A trial stage may overshoot the range that the true solution never leaves, and a
         # neuron that switches at exactly 0 would take that for a signal.
-        return (response(inputs, np.clip(x, 0, 1)) - x) / network.taus
+        return (response(inputs, np.clip(x, 0, 1)) - x) / taus
 
     solution = solve_ivp(
         slope, (start, stops[-1]), state, t_eval=stops, rtol=tolerance, atol=tolerance

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from logic2neuron.core.arrays import Floats, Ints
+from logic2neuron.core.arrays import Bits, Floats, Ints
 from logic2neuron.core.network import Network
 from logic2neuron.dynamics.bounds import gains
 
@@ -21,10 +21,10 @@ class Response:
         self._instant = [_Group(network, layer, slopes) for layer in network.instant_layers]
         self._all = _Group(network, np.arange(len(network.names)), slopes)
 
-    def __call__(self, inputs: Floats, states: Floats) -> Floats:
+    def __call__(self, inputs: Bits, states: Floats) -> Floats:
         return self._all(self.signals(inputs, states))
 
-    def signals(self, inputs: Floats, states: Floats) -> Floats:
+    def signals(self, inputs: Bits, states: Floats) -> Floats:
         """Every signal, with the instant neurons worked out."""
         signals = np.concatenate([inputs, states], dtype=np.float64)
         for group in self._instant:

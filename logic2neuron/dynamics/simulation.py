@@ -1,16 +1,19 @@
 """Waveforms of a network under inputs that change."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from math import floor, inf, log
+from math import ceil, floor, inf, log
+from typing import Any
 
 import numpy as np
 
 from logic2neuron.core.arrays import Floats, Ints
+from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
 from logic2neuron.core.signals import Stimulus, Waveforms
-from logic2neuron.dynamics import exact, smooth, stimuli
+from logic2neuron.dynamics import exact, recurrent, smooth, stimuli
 from logic2neuron.dynamics.bounds import certify, check_activation
+from logic2neuron.dynamics.clocking import USUAL_CYCLES, Clock
 from logic2neuron.dynamics.pieces import joined
 from logic2neuron.dynamics.settling import require_changing_inputs
 from logic2neuron.readers.stimulus import find_name
@@ -19,6 +22,15 @@ _SAMPLES_PER_TAU = 20
 _AT_REST = 1e-6
 _PIECE_SAMPLES, _PIECE_VALUES = 1 << 12, 1 << 20
 _MOST_SAMPLES, _MOST_VALUES_IN_MEMORY = 10**9, 1 << 27
+_MOST_LATCHES_SHOWN = 16
+
+Trace = Callable[[Floats], Floats]
+
+
+def shown(network: Network) -> Network:
+    """The network as it runs: closed, and with its genes or a few latches among its outputs."""
+    few = len(network.latches) <= _MOST_LATCHES_SHOWN
+    return close(network, show_state=few or network.has_genes)
 
 
 def signal_numbers(network: Network) -> dict[str, int]:
@@ -28,6 +40,8 @@ def signal_numbers(network: Network) -> dict[str, int]:
 
 
 def port_names(network: Network) -> tuple[str, ...]:
+    """The inputs and outputs of the network as it runs."""
+    network = shown(network)
     return tuple(dict.fromkeys([*network.inputs, *_output_numbers(network)]))
 
 
@@ -46,7 +60,9 @@ class Simulation:
     `signals` are by default all. Samples are `step` apart, with one more at each change of
     inputs; by default they are tau/20 apart and pause while the network is certainly at rest.
     `accuracy` bounds the estimated error where the exact integrator does not apply. With `dt`,
-    the difference equation runs instead, and is sampled at each tick.
+    the difference equation runs instead, and is sampled at each tick. So is the `mode` "clocked"
+    or "asynchronous". A state machine's stimulus leaves out the state and the `clock`, which is by
+    default the certified one, and is added here.
     """
 
     def __init__(
@@ -60,17 +76,32 @@ class Simulation:
         step: float | None = None,
         accuracy: float = smooth.DEFAULT_ACCURACY,
         dt: float | None = None,
+        mode: str = "ode",
+        seed: int = 0,
+        clock: Clock | None = None,
     ) -> None:
         if not isinstance(network, Network):
             raise InputError("only a network has dynamics; call compile() on the source first")
         check_activation(network, activation, gain)
+        _check_discrete(mode, seed, activation, dt)
+        clock = (
+            clock or stimuli.clock_for(network, activation, gain) if network.is_machine else None
+        )
         if not isinstance(stimulus, Stimulus):
-            hold = stimuli.hold_time(network, activation, gain)
+            hold = clock.period if clock else stimuli.hold_time(network, activation, gain)
             if stimulus is None:
-                stimulus = stimuli.walk(network, hold)
+                stimulus = stimuli.usual(network, hold)
             else:
-                stimulus = stimuli.constant(network, stimulus, hold)
-        self.network, self.stimulus = network, stimuli.checked(network, stimulus)
+                stimulus = stimuli.constant(
+                    network, stimulus, hold * (USUAL_CYCLES if clock else 1)
+                )
+        stimulus = stimuli.checked(network.free_inputs, stimulus)
+        self.clock, self._mode, self._seed = clock, mode, seed
+        self.network = network = shown(network)
+        self.stimulus = stimuli.checked(
+            len(network.inputs), clock.added_to(stimulus) if clock else stimulus
+        )
+        dt = dt if mode == "ode" else 1.0
         if (self.stimulus.rows != self.stimulus.rows[0]).any():
             require_changing_inputs(network)
         self.names, self._numbers = _chosen(network, signals)
@@ -83,7 +114,7 @@ class Simulation:
         return int(self._firsts[-1])
 
     def __iter__(self) -> Iterator[Waveforms]:
-        trace = self._tracer()
+        trace = self._tracer(self._numbers)
         size = max(16, min(_PIECE_SAMPLES, _PIECE_VALUES // max(len(self.names), 1)))
         for first in range(0, len(self), size):
             samples = np.arange(first, min(first + size, len(self)))
@@ -102,6 +133,22 @@ class Simulation:
             )
         return joined(list(self))
 
+    def ending(self, tau: float | None = None) -> str | None:
+        """How free-running step neurons end, if they are left under the last inputs."""
+        network, stimulus = self.network, self.stimulus
+        stepped = self._mode == "ode" and self._dt is not None
+        if self.clock or network.is_feed_forward or self._activation != "step" or stepped:
+            return None
+        trace = self._tracer(np.arange(len(network.inputs), len(network.signals)))
+        last = float(stimulus.times[-1]) if self._mode == "ode" else ceil(stimulus.times[-1] - 1e-6)
+        times = stimulus.times if self._mode == "ode" else np.arange(last + 1.0)
+        for part in np.array_split(times, -(-len(times) // 256)):
+            start = trace(part)[-1]
+        end = recurrent.run(
+            network, start, inputs=stimulus.rows[-1], mode=self._mode, seed=self._seed
+        )
+        return end.describe(tau, last)
+
     def _plan_samples(self, step: float | None) -> None:
         """Each stretch of constant inputs has a sample at its start, and the grid's after that."""
         if step is not None and self._dt is not None:
@@ -109,7 +156,8 @@ class Simulation:
         given, until = step if self._dt is None else self._dt, self.stimulus.until
         if given is not None and not 0 < given < inf:
             raise InputError("a time step must be positive")
-        self._step = given or smooth.time_scale(self.network.taus) / _SAMPLES_PER_TAU
+        taus = self.network.taus
+        self._step = given or smooth.time_scale(taus[taus > 0]) / _SAMPLES_PER_TAU
         if self._dt is None:
             self._starts = np.union1d(self.stimulus.times, until)
             ends = np.append(self._starts[1:], until)
@@ -135,39 +183,51 @@ class Simulation:
         tail = -log(_AT_REST) * self.network.taus.max(initial=0)
         return float(certificate.last_switches.max(initial=0) + tail)
 
-    def _tracer(self) -> Callable[[Floats], Floats]:
-        run = self.network, self.stimulus, self._numbers
-        if self._dt is not None:
-            from logic2neuron.dynamics import difference
+    def _tracer(self, signals: Ints) -> Trace:
+        run = self.network, self.stimulus, signals
+        if self._dt is None:
+            return integrator(*run, self._activation, self._gain, self._accuracy)
+        from logic2neuron.dynamics import difference
 
-            return difference.Tracer(*run, self._activation, self._gain, self._dt)
-        if exact.applies(self.network, self._activation):
-            return exact.Tracer(*run)
-        return smooth.Tracer(*run, self._activation, self._gain, self._accuracy)
+        if self._mode != "ode":
+            return difference.BitTracer(*run, self._mode, self._seed)
+        return difference.Tracer(*run, self._activation, self._gain, self._dt)
+
+
+def integrator(
+    network: Network,
+    stimulus: Stimulus,
+    signals: Ints,
+    activation: str,
+    gain: float | None,
+    accuracy: float,
+) -> Trace:
+    """The best integrator for the network. Sample times must rise, and include every change."""
+    run = network, stimulus, signals
+    if exact.applies(network, activation):
+        return exact.Tracer(*run)
+    if activation == "step" and not network.is_feed_forward:
+        from logic2neuron.dynamics import events
+
+        return events.Tracer(*run)
+    if network.instant_layers:
+        from logic2neuron.dynamics import reference
+
+        return reference.Tracer(*run, activation, gain, accuracy)
+    return smooth.Tracer(*run, activation, gain, accuracy)
 
 
 def simulate(
-    network: Network,
-    stimulus: Stimulus | Mapping[str, int] | None = None,
-    *,
-    activation: str = "step",
-    gain: float | None = None,
-    signals: Sequence[str] | None = None,
-    step: float | None = None,
-    accuracy: float = smooth.DEFAULT_ACCURACY,
-    dt: float | None = None,
+    network: Network, stimulus: Stimulus | Mapping[str, int] | None = None, **options: Any
 ) -> Waveforms:
-    """The waveforms of a `Simulation`, in memory."""
-    return Simulation(
-        network,
-        stimulus,
-        activation=activation,
-        gain=gain,
-        signals=signals,
-        step=step,
-        accuracy=accuracy,
-        dt=dt,
-    ).waveforms()
+    """The waveforms of a `Simulation` with these options, in memory."""
+    return Simulation(network, stimulus, **options).waveforms()
+
+
+def _check_discrete(mode: str, seed: int, activation: str, dt: float | None) -> None:
+    recurrent.check_mode(mode, seed)
+    if mode != "ode" and (activation != "step" or dt is not None):
+        raise InputError(f"the {mode} mode moves bits, and takes neither a sigmoid nor a time step")
 
 
 def _chosen(network: Network, signals: Sequence[str] | None) -> tuple[tuple[str, ...], Ints]:

@@ -6,10 +6,12 @@ from math import ceil
 import numpy as np
 
 from logic2neuron.core.arrays import Bits, as_rows, counting_rows
+from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics.bounds import certify
+from logic2neuron.dynamics.clocking import USUAL_CYCLES, Clock, random_rows
 from logic2neuron.readers.stimulus import find_name
 
 MOST_WALKED_INPUTS = 20
@@ -18,11 +20,30 @@ _UNCERTIFIED_HOLD = 30
 
 
 def hold_time(network: Network, activation: str = "step", gain: float | None = None) -> float:
-    """How long to keep a row: the certified settling time, rounded up, where there is one."""
+    """How long to keep a row: the certified settling time, rounded up, where there is one.
+
+    For a state machine it is one clock period.
+    """
+    if network.is_machine:
+        return clock_for(network, activation, gain).period
+    network = close(network)
     certificate, slowest = certify(network, activation, gain), network.taus.max(initial=0) or 1
     if certificate.holds:
         return float(slowest * max(1, ceil(certificate.settling_time / slowest)))
     return float(slowest * (_UNCERTIFIED_HOLD + (network.depth if network.is_feed_forward else 0)))
+
+
+def clock_for(machine: Network, activation: str = "step", gain: float | None = None) -> Clock:
+    """The clock that the certificate allows."""
+    return Clock.of(machine, lambda part: hold_time(part, activation, gain))
+
+
+def usual(network: Network, hold: float, cycles: int = USUAL_CYCLES, seed: int = 0) -> Stimulus:
+    """What runs when nothing is asked for: a walk, or for a state machine random inputs."""
+    if not network.is_machine:
+        return walk(network, hold)
+    rows = random_rows(network, cycles, seed)
+    return Stimulus(hold * np.arange(cycles, dtype=np.float64), rows, hold * cycles)
 
 
 def constant(network: Network, values: Mapping[str, int], until: float | None = None) -> Stimulus:
@@ -56,9 +77,9 @@ def walk(
     return Stimulus(hold * np.arange(len(rows), dtype=np.float64), rows, hold * len(rows))
 
 
-def checked(network: Network, stimulus: Stimulus) -> Stimulus:
+def checked(width: int, stimulus: Stimulus) -> Stimulus:
     """`stimulus` in the arrays that kernels take, without the rows that come after its end."""
-    times, rows = np.array(stimulus.times, np.float64), as_rows(stimulus.rows, len(network.inputs))
+    times, rows = np.array(stimulus.times, np.float64), as_rows(stimulus.rows, width)
     if times.shape != rows.shape[:1] or not len(times) or times[0] or not all(np.diff(times) > 0):
         raise InputError("a stimulus needs one time for each row, rising strictly from 0")
     if not 0 < stimulus.until <= LONGEST:
@@ -71,7 +92,7 @@ def checked(network: Network, stimulus: Stimulus) -> Stimulus:
 
 def _held(network: Network, values: Mapping[str, int]) -> tuple[Bits, list[int]]:
     """A row with `values` in it, and the places of the other inputs."""
-    known = {find_name(name, network.inputs): value for name, value in values.items()}
-    places = range(len(network.inputs))
+    places, names = range(network.free_inputs), network.inputs[: network.free_inputs]
+    known = {find_name(name, names): value for name, value in values.items()}
     row = as_rows([[known.get(place, 0) for place in places]], len(places))
     return row, [place for place in places if place not in known]

@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError, Place
 from logic2neuron.core.files import PathLike, replacing
 from logic2neuron.core.network import Network
@@ -34,8 +35,11 @@ class Format:
     takes: frozenset[str] = frozenset()  # the options that mean something to it
 
 
-def _plain(module: str, *settings: str) -> Format:
+def _plain(module: str, *settings: str, latches: bool = False) -> Format:
+    """A format without `latches` of its own gets them as neurons."""
+
     def render(network: Network, path: Path, options: ExportOptions) -> str | bytes:
+        network = network if latches else close(network)
         content: str | bytes = import_module(f"{__package__}.{module}").render(network, *settings)
         return content
 
@@ -64,9 +68,9 @@ _SPICE_OPTIONS = _DECK_FIELDS | {"subcircuit", "name", "stimulus", "rows", "seed
 FORMATS = {
     **dict.fromkeys([".cir", ".sp", ".spice"], Format(partial(_spice, False), _SPICE_OPTIONS)),
     **dict.fromkeys([".lib", ".sub"], Format(partial(_spice, True), _SPICE_OPTIONS)),
-    ".json": _plain("network_file"),
-    ".blif": _plain("blif"),
-    ".v": _plain("verilog"),
+    ".json": _plain("network_file", latches=True),
+    ".blif": _plain("blif", latches=True),
+    ".v": _plain("verilog", latches=True),
     ".nir": Format(_nir, frozenset({"tau", "clocked"})),
     ".npz": _plain("matrices"),
     **{f".{kind}": _plain("diagram", kind) for kind in ("dot", "svg", "png", "pdf")},

@@ -36,13 +36,13 @@ class GateLevel(NamedTuple):
 
 def gate_level(network: Network, legal: Callable[[str], str], feedthrough: bool) -> GateLevel:
     """Each neuron keeps a net. With `feedthrough`, one port may be an input and an output."""
-    network.require_feed_forward("a netlist of gates")
-    given, shown = len(network.inputs), len(network.outputs) - len(network.latches)
+    network.require_feed_forward("a netlist of gates, which have no delays,")
+    given, shown = len(network.inputs), network.free_outputs
     signals = network.output_signals.tolist()
     ports = list(zip(network.outputs[:shown], signals, strict=False))
     # An output takes over the net of the signal that already has its name.
     owned = [
-        port == network.signals[signal] and (feedthrough or signal >= given - len(network.latches))
+        port == network.signals[signal] and (feedthrough or signal >= network.free_inputs)
         for port, signal in ports
     ]
     extra = [port for (port, _), shared in zip(ports, owned, strict=True) if not shared]
@@ -64,7 +64,7 @@ def gate_level(network: Network, legal: Callable[[str], str], feedthrough: bool)
         if not shared:
             gates.append(PlainGate(outputs[-1], Kind.AND, [(nets[signal], 0)]))
     inputs = [nets[signal] for signal in range(given)]
-    free = given - len(network.latches)
+    free = network.free_inputs
     state = zip(inputs[free:], signals[shown:], network.latches, strict=True)
     latches = [(net, nets[signal], latch.initial) for net, signal, latch in state]
     clock = distinct(["clock"], reserved=names)[0]

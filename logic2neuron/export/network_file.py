@@ -14,6 +14,7 @@ def render(network: Network) -> str:
     outputs = dict(zip(network.outputs, drivers, strict=True))
     latches = [
         {"name": latch.name, "next": outputs.pop(latch.next), "initial": latch.initial}
+        | ({} if latch.tau is None else {"tau": _plain(float(latch.tau))})
         for latch in network.latches
     ]
     fields = {
@@ -21,7 +22,7 @@ def render(network: Network) -> str:
         "version": _encode(VERSION),
         "name": _encode(network.name),
         "literal": "true" if network.literal else None,
-        "inputs": _encode(network.inputs[: len(network.inputs) - len(latches)]),
+        "inputs": _encode(network.inputs[: network.free_inputs]),
         "latches": _listing(latches) if latches else None,
         "neurons": _listing([_record(neuron, network.signals) for neuron in network.neurons]),
         "outputs": _encode(outputs),

@@ -1,7 +1,8 @@
 """A network in the Neuromorphic Intermediate Representation.
 
 A layer is a Threshold node, which sums the Linear nodes that lead to it, followed by its state:
-an LI node for the ODE, or a Delay of one tick for the clocked form.
+an LI node for the ODE, or a Delay of one tick for the clocked form. Instant neurons have no
+state, and a Scale node of ones in its place.
 """
 
 import io
@@ -13,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from logic2neuron.core.arrays import Floats, Ints
+from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError, ToolError
 from logic2neuron.core.network import Network
 from logic2neuron.export.sums import as_sums, layers
@@ -37,6 +39,7 @@ def render(network: Network, tau: float, *, clocked: bool = False) -> bytes:
 
 def to_nir(network: Network, tau: float = 1e-6, *, clocked: bool = False) -> Any:
     """A `nir.NIRGraph`, with a time constant or a tick of `tau` seconds."""
+    network = close(network)
     summing, note = as_sums(network), logging.getLogger(__name__).warning
     if summing is not network:
         note("NIR holds these gates as summing neurons: the table is the same, the waveforms not")
@@ -44,8 +47,8 @@ def to_nir(network: Network, tau: float = 1e-6, *, clocked: bool = False) -> Any
         note("NIR has no initial state; it is kept in each layer's metadata")
     graph = _Graph(summing, tau, clocked)
     if not network.is_feed_forward:
-        everything = np.arange(len(network.names)), np.arange(len(network.sources))
-        graph.add_layer(*everything, recurrent=True)
+        network.require_margins()
+        graph.add_loops()
     elif clocked:
         last_use = _last_use(summing)
         for level, (neurons, synapses) in enumerate(layers(summing), 1):
@@ -78,11 +81,22 @@ class _Graph:
         self._place_of = np.arange(len(network.signals))
         self.groups = [np.arange(width)]
 
-    def add_layer(
-        self, neurons: Ints, synapses: Ints, relayed: Sequence[int] = (), recurrent: bool = False
-    ) -> None:
+    def add_loops(self) -> None:
+        """One layer of all neurons with a delay, which is read before it is wired, comes first."""
+        network = self._network
+        parts = [np.flatnonzero(network.taus), *network.instant_layers]
+        parts = [neurons for neurons in parts if len(neurons)]
+        for neurons in parts:
+            self._register(len(network.inputs) + neurons)
+        for number, neurons in enumerate(parts, 1):
+            self._wire(number, neurons, np.flatnonzero(np.isin(network.targets, neurons)), ())
+
+    def add_layer(self, neurons: Ints, synapses: Ints, relayed: Sequence[int] = ()) -> None:
+        self._register(self._wire(len(self.groups), neurons, synapses, relayed))
+
+    def _wire(self, number: int, neurons: Ints, synapses: Ints, relayed: Sequence[int]) -> Ints:
         """A relay is one more neuron, which repeats a signal for a later layer to read in step."""
-        network, number, relays = self._network, len(self.groups), np.array(relayed, np.int64)
+        network, relays = self._network, np.array(relayed, np.int64)
         signals = np.append(len(network.inputs) + neurons, relays)
         places = np.searchsorted(neurons, network.targets[synapses])
         wires = (
@@ -97,11 +111,8 @@ class _Graph:
             self._state(neurons, relays),
         )
         self._edges.append((target, state))
-        if recurrent:
-            self._register(signals)
         self._connect(wires, target, len(signals), number - 1)
-        if not recurrent:
-            self._register(signals)
+        return signals
 
     def finish(self) -> Any:
         network, count = self._network, len(self._network.outputs)
@@ -128,6 +139,8 @@ class _Graph:
             metadata["relays"] = json.dumps([network.signals[signal] for signal in relays])
         if network.initial[neurons].any():
             metadata["initial"] = np.append(network.initial[neurons], np.zeros(len(relays)))
+        if len(neurons) and not network.taus[neurons].any():
+            return nir.Scale(ones, metadata=metadata)
         if self._clocked:
             return nir.Delay(self._tau * ones, metadata=metadata)
         return nir.LI(self._tau * network.taus[neurons], ones, 0 * ones, metadata=metadata)

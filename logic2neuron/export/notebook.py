@@ -3,6 +3,7 @@
 import html
 from base64 import b64encode
 
+from logic2neuron.core.closing import close
 from logic2neuron.core.errors import ToolError, printable
 from logic2neuron.core.network import Network
 from logic2neuron.export import diagram
@@ -31,7 +32,7 @@ def size(network: Network) -> str:
 
 def diagram_html(network: Network) -> str:
     try:
-        return image(diagram.render(network), "Diagram of the network")
+        return image(diagram.render(close(network)), "Diagram of the network")
     except ToolError as error:
         return f"<p>No diagram: {escaped(str(error))}.</p>"
 

@@ -43,12 +43,18 @@ _COLUMNS = 5000
 _LONGEST_LABEL = 32
 
 
-@contextmanager
-def figure_file(path: PathLike, width: float = 6.5, height: float = 3.6) -> Iterator["Figure"]:
-    """Yield a figure in the house style, sized in inches, and save it when the block ends."""
+def plot_suffix(path: PathLike) -> str:
+    """Callers may ask early, to hear of a wrong suffix before a long run and not after it."""
     suffix = Path(path).suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"a plot's name must end in {', '.join(SUFFIXES)}", Place(str(path)))
+    return suffix
+
+
+@contextmanager
+def figure_file(path: PathLike, width: float = 6.5, height: float = 3.6) -> Iterator["Figure"]:
+    """Yield a figure in the house style, sized in inches, and save it when the block ends."""
+    suffix = plot_suffix(path)
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 

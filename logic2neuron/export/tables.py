@@ -3,8 +3,6 @@
 Every row of a format has the same length, so a chunk is one template with its digits filled in.
 """
 
-import csv
-import io
 import re
 from collections.abc import Callable, Generator, Sequence
 from functools import partial
@@ -26,7 +24,7 @@ from logic2neuron.dynamics.rows import (
     portable,
     read_levels,
 )
-from logic2neuron.export.cells import text_cell
+from logic2neuron.export.cells import header_line
 
 MOST_INPUTS = 24
 _CELL = "?"
@@ -42,9 +40,8 @@ class _Layout(NamedTuple):
 
 
 def _csv(inputs: Names, outputs: Names) -> _Layout:
-    head, names = io.StringIO(), [*inputs, *outputs]
-    csv.writer(head, lineterminator="\n").writerow(map(text_cell, names))
-    return _Layout(head.getvalue(), ",".join(_CELL * len(names)) + "\n")
+    names = [*inputs, *outputs]
+    return _Layout(header_line(names), ",".join(_CELL * len(names)) + "\n")
 
 
 def _markdown(inputs: Names, outputs: Names) -> _Layout:

@@ -1,6 +1,5 @@
 """Waveforms as CSV, VCD or a plot, written piece by piece so that memory stays bounded."""
 
-import csv
 import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -16,7 +15,7 @@ from logic2neuron.core.files import PathLike, replacing
 from logic2neuron.core.signals import Waveforms
 from logic2neuron.core.units import fitting_unit
 from logic2neuron.export import plots
-from logic2neuron.export.cells import text_cell
+from logic2neuron.export.cells import header_line
 
 SUFFIXES = (".csv", ".vcd", *plots.SUFFIXES)
 _VCD_TAU = 1e-9  # A VCD file needs a unit of time, even when tau has none.
@@ -48,8 +47,7 @@ def write_csv(pieces: Iterable[Waveforms], stream: TextIO, tau: float | None = N
     """A column of times, in seconds if `tau` is known, and one for each signal."""
     for number, piece in enumerate(pieces):
         if not number:
-            titles = ["time_tau" if tau is None else "time_s", *map(text_cell, piece.names)]
-            csv.writer(stream, lineterminator="\n").writerow(titles)
+            stream.write(header_line(["time_tau" if tau is None else "time_s", *piece.names]))
         line = "%.14g" + f",%.{_DIGITS}g" * len(piece.names) + "\n"
         levels = piece.values.round(2 * _DIGITS) + 0.0  # Adding zero turns -0 into 0.
         table = np.column_stack([piece.times * (tau or 1), levels])

@@ -46,6 +46,7 @@ FORMATS = {
     "aiger": Format("aiger", ("aig", "aag"), binary=True),
     "pla": Format("pla", ("pla",)),
     "eqn": Format("eqn", ("eqn",)),
+    "bnet": Format("bnet", ("bnet",)),
     "verilog": Format("verilog", ("v",)),
     "csv": Format("truth_table", ("csv", "tsv"), options=("outputs",)),
 }
@@ -135,7 +136,10 @@ def _read(
         raise InputError(f"the name {quoted(name)} is not UTF-8; save it as UTF-8", Place(file))
     if unknown := sum(latch.initial is None for latch in logic.latches):
         logging.getLogger(__name__).warning(
-            "%s gives no initial value for %d of its %d latches", file, unknown, len(logic.latches)
+            "%s gives no initial value for %d of its %d latches; runs start them at 0",
+            file,
+            unknown,
+            len(logic.latches),
         )
     return logic
 

@@ -4,14 +4,14 @@ import json
 import re
 from collections import Counter
 from collections.abc import Collection
-from contextlib import suppress
 from typing import Any, TypeVar
 
 from logic2neuron.core.circuit import Latch
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network, Neuron
+from logic2neuron.readers.assembly import instant_loop
 from logic2neuron.readers.netlist import suggestion
-from logic2neuron.readers.ordering import Loop, in_order
+from logic2neuron.readers.ordering import Loop, neuron_order
 from logic2neuron.readers.text import Document, quoted
 
 FORMAT = "logic2neuron-network"
@@ -134,7 +134,7 @@ def _network(top: Any) -> Network:
     _check_version(top)
     required = ["format", "version", "inputs", "neurons", "outputs"]
     _fields(top, (), required, ["name", "literal", "latches"])
-    latches = _records(top, "latches", ["name", "next"], ["initial"])
+    latches = _records(top, "latches", ["name", "next"], ["initial", "tau"])
     neurons = _records(
         top, "neurons", ["name", "weights", "threshold"], ["combine", "tau", "initial"]
     )
@@ -156,10 +156,12 @@ def _network(top: Any) -> Network:
     }
     state = [_latch(fields, path) for fields, path in latches]
     for latch, (fields, path) in zip(state, latches, strict=True):
+        if (latch.tau is None) != (state[0].tau is None):
+            raise _Fault("give every latch a tau, which makes them genes, or give none", path)
         if latch.next in outputs:
             raise _Fault("a latch needs this name; choose another", ("outputs", latch.next))
         outputs[latch.next] = signals[_signal(fields["next"], (*path, "next"), signals)]
-    return Network.of(
+    network = Network.of(
         inputs,
         [_neuron(*records[name], signals) for name in order],
         outputs,
@@ -167,6 +169,9 @@ def _network(top: Any) -> Network:
         latches=state,
         name=_name(top.get("name", "network"), ("name",)),
     )
+    if state and not network.is_feed_forward:
+        raise _Fault("the logic between latches can have no loop and no tau of 0", ("latches",))
+    return network
 
 
 def _order(
@@ -177,16 +182,23 @@ def _order(
         reads[name] = list(_typed(fields["weights"], dict, (*path, "weights")))
         for source in reads[name]:
             _signal(source, (*path, "weights", source), signals)
-    with suppress(Loop):
-        return in_order(records, reads, inputs)
-    return list(records)
+    instant = {name for name, (fields, _) in records.items() if fields.get("tau") == 0}
+    try:
+        return neuron_order(reads, inputs, instant)
+    except Loop as loop:
+        raise _Fault(instant_loop(loop), (*records[loop.members[0]][1], "tau")) from None
 
 
 def _latch(fields: dict[str, Any], path: Path) -> Latch:
     initial = fields.get("initial", 0)
     if initial not in (0, 1, None):
         raise _Fault("a latch starts at 0, 1 or null (unknown)", (*path, "initial"))
-    return Latch(fields["name"], None if initial is None else int(initial))
+    tau = _tau(fields["tau"], (*path, "tau")) if "tau" in fields else None
+    return Latch(fields["name"], None if initial is None else int(initial), tau)
+
+
+def _tau(value: Any, path: Path) -> float:
+    return _number(value, path, 1 / _LARGEST)
 
 
 def _neuron(fields: dict[str, Any], path: Path, signals: dict[str, int]) -> Neuron:
@@ -203,6 +215,6 @@ def _neuron(fields: dict[str, Any], path: Path, signals: dict[str, int]) -> Neur
         weights,
         threshold,
         product=combine == "product",
-        tau=_number(fields.get("tau", 1.0), (*path, "tau"), 1 / _LARGEST),
+        tau=0.0 if fields.get("tau") == 0 else _tau(fields.get("tau", 1.0), (*path, "tau")),
         initial=_number(fields.get("initial", 0.0), (*path, "initial"), 0, 1),
     )

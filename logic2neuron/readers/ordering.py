@@ -1,6 +1,7 @@
 """Putting named things after the things that they read."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 
 
 class Loop(Exception):
@@ -15,6 +16,17 @@ class Missing(Exception):
 
     def __init__(self, path: list[str]) -> None:
         self.path = path
+
+
+def neuron_order(
+    reads: Mapping[str, Sequence[str]], inputs: Sequence[str], instant: Collection[str]
+) -> list[str]:
+    """Topological if possible. Otherwise only the `instant` neurons move, and must form no Loop."""
+    with suppress(Loop):
+        return in_order(reads, reads, inputs)
+    delayed = [*inputs, *(name for name in reads if name not in instant)]
+    ordered = iter(in_order(reads, reads, delayed))
+    return [next(ordered) if name in instant else name for name in reads]
 
 
 def in_order(

@@ -2,9 +2,9 @@
 
 import logging
 import re
-from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import zip_longest
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from logic2neuron.core.errors import InputError, Place
 from logic2neuron.core.files import PathLike
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.core.units import in_taus, is_unit
+from logic2neuron.readers.netlist import suggestion
 from logic2neuron.readers.spreadsheet import Row, cell_name, read_rows
 from logic2neuron.readers.text import quoted, read_text
 
@@ -23,6 +24,9 @@ _LEVELS = {
 _WHOLE = re.compile(r"([01])[.,]0*")
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]$|N/A$|##+$)")  # but not a spreadsheet's #REF!
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}(?!\d)")
+_SEPARATOR = re.compile(r"(=\s*[^\s,=]+)[\s,]+")
+
+Value = TypeVar("Value")
 
 
 def level(text: str) -> int:
@@ -41,10 +45,30 @@ def find_name(name: str, names: Sequence[str], what: str = "an input") -> int:
     alike = [place for place, known in enumerate(names) if known.casefold() == name.casefold()]
     if len(alike) == 1:
         return alike[0]
-    close = get_close_matches(name, names[:1000], 1)
     listed = ", ".join(map(quoted, names[:8])) + (", ..." if len(names) > 8 else "")
-    hint = f"did you mean {quoted(close[0])}?" if close else f"there are {listed or 'none'}"
-    raise InputError(f"{quoted(name)} is not {what}; {hint}")
+    hint = suggestion(name, names) or f"; there are {listed or 'none'}"
+    raise InputError(f"{quoted(name)} is not {what}{hint}")
+
+
+def settings(
+    texts: Iterable[str],
+    names: Sequence[str],
+    convert: Callable[[str], Value],
+    what: str = "an input",
+) -> dict[str, Value]:
+    """The values in texts such as `a=1, b=0`, under their proper names."""
+    found: dict[str, Value] = {}
+    for text in texts:
+        # A name may have a comma or a blank in it, so only those after a value separate.
+        for setting in filter(str.strip, _SEPARATOR.sub("\\1\0", text).split("\0")):
+            typed, equals, written = setting.rpartition("=")
+            if not equals:
+                raise InputError(f"expected NAME=VALUE, such as a=1, not {quoted(setting)}")
+            name, value = names[find_name(typed.strip(), names, what)], convert(written.strip())
+            if found.setdefault(name, value) != value:
+                both = " and ".join(sorted(map(str, (found[name], value))))
+                raise InputError(f"{quoted(name)} is set to both {both}")
+    return found
 
 
 def load(

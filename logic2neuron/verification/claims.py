@@ -28,6 +28,7 @@ class Claim:
     workers: Workers
     progress: Progress | None
     chosen: bool  # whether the user named the engines, and so will wait for them
+    cycles: int | None = None  # of the clock; by default as many as are quick
 
 
 def witness(spec: Circuit, row: Bits, output: int, expected: int, found: float) -> Witness:

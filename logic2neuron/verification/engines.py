@@ -11,6 +11,7 @@ from logic2neuron.core.errors import UndecidedError
 from logic2neuron.core.network import Network
 from logic2neuron.dynamics.jobs import Workers
 from logic2neuron.dynamics.rows import chunk_size, final_levels, portable
+from logic2neuron.verification import cycles
 from logic2neuron.verification.claims import Claim
 from logic2neuron.verification.sweeps import Reach, sweep
 from logic2neuron.verification.verdicts import Result
@@ -76,12 +77,19 @@ def _spice(simulator: str, claim: Claim) -> Result:
 
     options = replace(claim.deck, activation=claim.activation, gain=claim.gain)
     settle = partial(settle_rows, portable(claim.network), options=options, simulator=simulator)
-    return sweep(simulator, claim, settle, Reach(10, 256, 128), claim.workers)
+    running = cycles.run_in_spice(claim, options, simulator) if claim.network.is_machine else None
+    if running and running.witness:
+        return running
+    logic = sweep(simulator, claim, settle, Reach(10, 256, 128), claim.workers)
+    if running is None or logic.witness:
+        return logic
+    return replace(logic, detail=f"logic: {logic.detail}; with latches: {running.detail}")
 
 
 ENGINES = {
     "proof": Engine(_proof, by_default=lambda _: True),
     "exact": Engine(_exact, by_default=lambda _: True),
+    "cycles": Engine(cycles.run, by_default=lambda claim: bool(claim.network.latches)),
     "symbolic": Engine(_symbolic, by_default=_is_small),
     "scipy": Engine(_scipy),
     "ngspice": Engine(partial(_spice, "ngspice")),

@@ -1,12 +1,12 @@
 """Matching the ports of two sources, and pooling their don't-cares."""
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 
 from logic2neuron.core.builder import CircuitBuilder
-from logic2neuron.core.circuit import Circuit
+from logic2neuron.core.circuit import Circuit, translate
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
+from logic2neuron.readers.netlist import suggestion
 
 MATCHES = ("name", "position")
 _UNNAMED_OUTPUT = ("out",)
@@ -27,13 +27,15 @@ def aligned(other: Circuit, source: Circuit | Network, match: str) -> Circuit:
     lone = unnamed and len(source.outputs) == len(other.outputs)
     outputs = _places("output", other.outputs, source.outputs, by_name and not lone)
 
+    _check_latches(other, source, inputs, outputs)
+
     builder = CircuitBuilder(source.inputs)
     literal_of = dict(zip(inputs, builder.input_literals, strict=True))
     image = builder.include(other, (literal_of[place] for place in range(len(inputs))))
-    values = _images(image, other.output_literals[outputs].tolist())
-    free = _images(image, other.dont_cares[outputs].tolist())
+    values = translate(other.output_literals[outputs].tolist(), image)
+    free = translate(other.dont_cares[outputs].tolist(), image)
     if isinstance(source, Circuit) and source.dont_cares.any():
-        own = _images(builder.include(source, builder.input_literals), source.dont_cares.tolist())
+        own = translate(source.dont_cares.tolist(), builder.include(source, builder.input_literals))
         free = [builder.any_of(pair) for pair in zip(free, own, strict=True)]
     return builder.finish(
         dict(zip(source.outputs, values, strict=True)),
@@ -43,8 +45,21 @@ def aligned(other: Circuit, source: Circuit | Network, match: str) -> Circuit:
     )
 
 
-def _images(image: Sequence[int], literals: Sequence[int]) -> list[int]:
-    return [image[literal >> 1] ^ (literal & 1) for literal in literals]
+def _check_latches(
+    other: Circuit, source: Circuit | Network, inputs: Sequence[int], outputs: Sequence[int]
+) -> None:
+    """Equal logic makes equal machines only if the latches pair up and start alike."""
+    theirs = {(latch.name, latch.next): latch for latch in other.latches}
+    ports = zip(source.latches[::-1], inputs[::-1], outputs[::-1], strict=False)
+    pairs = [(ours, theirs.get((other.inputs[i], other.outputs[o]))) for ours, i, o in ports]
+    if len(theirs) != len(pairs) or not all(paired for _, paired in pairs):
+        raise InputError("state is compared latch by latch, and these sources' latches differ")
+    for ours, paired in pairs:
+        if paired and paired.start != ours.start:
+            raise InputError(
+                f"{ours.name!r} starts at {ours.start} in the source and at {paired.start} in the "
+                "other; to compare their logic alone, start both alike with --init"
+            )
 
 
 def _places(kind: str, theirs: Sequence[str], ours: Sequence[str], by_name: bool) -> list[int]:
@@ -69,8 +84,8 @@ def _mismatch(kind: str, theirs: Sequence[str], ours: Sequence[str]) -> str:
     facts = " and ".join(f"only {side} has {_listed(names)}" for side, names in sides if names)
     if len(theirs) != len(ours):
         remedy = f"give both the same {kind}s; a formula declares them as in '{kind}s a b; ...'"
-    elif close := get_close_matches(only_ours[0], only_theirs[:1000], 1, 0.75):
-        remedy = f"is {close[0]!r} meant to be {only_ours[0]!r}? Rename it or use --match position"
+    elif close := suggestion(only_ours[0], only_theirs):
+        remedy = f"for {only_ours[0]!r},{close[1:]} Rename it or use --match position"
     else:
         remedy = "rename them, or pair them in order with --match position"
     return f"the {kind}s differ: {facts}; {remedy}"

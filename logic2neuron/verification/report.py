@@ -130,7 +130,7 @@ def _table(verdict: Verdict) -> str:
 
 def _waveforms(verdict: Verdict) -> str:
     from logic2neuron.dynamics.simulation import Simulation, port_names
-    from logic2neuron.dynamics.stimuli import hold_time
+    from logic2neuron.dynamics.stimuli import constant, hold_time, usual
     from logic2neuron.export import plots
 
     network, activation, gain = verdict.network, verdict.activation, verdict.gain
@@ -141,15 +141,20 @@ def _waveforms(verdict: Verdict) -> str:
         rows = rows[:1] if verdict.witness else rows[-1:]
     hold = hold_time(network, activation, gain)
     stimulus = Stimulus(hold * np.arange(len(rows), dtype=float), rows, hold * len(rows))
+    if network.latches:
+        quiet = constant(network, {}, hold)
+        stimulus = usual(network, hold, _PLOTTED_ROWS) if network.is_machine else quiet
     ports = port_names(network)
-    shown = _lanes(ports, len(network.inputs), verdict.witness.output if verdict.witness else None)
+    shown = _lanes(ports, network.free_inputs, verdict.witness.output if verdict.witness else None)
     run = Simulation(network, stimulus, activation=activation, gain=gain, signals=shown)
     with tempfile.TemporaryDirectory() as folder:
         plot = Path(folder) / "waveforms.svg"
-        plots.save_lanes(plots.thinned(run), plot, inputs=network.inputs)
+        plots.save_lanes(plots.thinned(run), plot, inputs=run.network.inputs)
         svg = plot.read_bytes()
     caption = f"The equations from rest, with each row held for {hold:g} τ."
     caption += " The refuting row comes first." * (_refuting_row(verdict) is not None)
+    if network.latches:
+        caption = "The equations with their loops closed, from the initial state."
     caption += f" {len(shown)} of {len(ports):,} ports are shown." * (len(shown) < len(ports))
     return _aside(caption) + notebook.image(svg, "Waveforms", width="100%")
 

@@ -10,8 +10,11 @@ _STATEMENT_WIDTH = 300
 def summary(verdict: Verdict) -> str:
     """What was read, each engine's result, and on the last line the verdict."""
     network = verdict.network
-    counts = {"input": network.inputs, "output": network.outputs, "neuron": network.names}
-    size = ", ".join(f"{len(n):,} {word}{'s' * (len(n) != 1)}" for word, n in counts.items())
+    counts = {"input": network.free_inputs, "output": network.free_outputs}
+    if network.latches:
+        counts["gene" if network.has_genes else "state bit"] = len(network.latches)
+    counts["neuron"] = len(network.names)
+    size = ", ".join(f"{n:,} {word}{'s' * (n != 1)}" for word, n in counts.items())
     gain = "" if verdict.gain is None else f" of gain {verdict.gain:g}"
     lines = [
         *_statements("read as", verdict.reading),

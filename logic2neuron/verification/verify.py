@@ -11,6 +11,7 @@ from logic2neuron.core.errors import InputError, UndecidedError
 from logic2neuron.core.network import Network
 from logic2neuron.core.options import CompileOptions
 from logic2neuron.dynamics.bounds import check_activation
+from logic2neuron.dynamics.clocking import check_cycles
 from logic2neuron.dynamics.jobs import Interrupted, Progress, Workers
 from logic2neuron.dynamics.rows import RowCount, Rows
 from logic2neuron.export.spice.options import SIMULATORS, DeckOptions
@@ -29,6 +30,7 @@ def verify(
     activation: str = "step",
     gain: float | None = None,
     rows: RowCount = None,
+    cycles: int | None = None,
     seed: int = 0,
     timeout: float = 60.0,
     deck: DeckOptions | None = None,
@@ -40,7 +42,8 @@ def verify(
     """Compile `source` with `options`, and check its equations against it, or against `against`.
 
     Both may be anything that `compile` takes. `rows` is "all" or the size of a sample, `timeout`
-    bounds the proof in seconds, and `deck` describes the netlist for the SPICE engines.
+    bounds the proof in seconds, and `deck` describes the netlist for the SPICE engines. With
+    latches a row holds the state too, and the closed network also runs for `cycles` of its clock.
     """
     names, deck = _engine_names(engines), deck or DeckOptions()
     if deck.is_cmos and not set(names) & set(SIMULATORS):
@@ -55,6 +58,8 @@ def verify(
         raise InputError("the source has no outputs, so there is nothing to verify")
     if rows is not None:
         Rows.of(len(spec.inputs), rows, 1, seed)  # Refuse a hopeless sweep before any work.
+    if cycles is not None and check_cycles(cycles) and not logic.latches:
+        raise InputError("the source has no latches, and so no cycles to run")
     network = compile_with(logic, deck.tighten(CompileOptions(**options)))
     check_activation(network, activation, gain)
     claim = Claim(
@@ -71,6 +76,7 @@ def verify(
         workers=Workers(scheduler, threads),
         progress=progress,
         chosen=bool(names),
+        cycles=cycles,
     )
     verdict = Verdict(logic, network, activation, gain, (), other, _notes(claim))
     for name in names or [name for name, engine in ENGINES.items() if engine.by_default(claim)]:
@@ -102,6 +108,10 @@ def _notes(claim: Claim) -> tuple[str, ...]:
         )
     if claim.compared and claim.spec.dont_cares.any():
         notes.append("an output is ignored on the rows where either source leaves it free")
+    if claim.network.has_genes:
+        notes.append("a row is a state of the genes, and its outputs are their rules' values")
+    elif claim.network.latches:
+        notes.append("a row holds inputs and a state, whether or not the machine can reach it")
     if claim.deck.is_cmos:
         notes.append("the simulator runs transistors; any other engine judges the equations only")
     return tuple(notes)

@@ -66,4 +66,4 @@ def test_ways_to_give_a_row(cli, row):
 def test_a_bad_row(cli, row):
     result = cli("equations", "a & b", "--row", row)
     assert (result.exit_code, result.stdout) == (2, "")
-    assert "('a', 'b')" in result.stderr
+    assert ("both 0 and 1" if row.count("a=") > 1 else "'a', 'b'") in result.stderr

@@ -39,7 +39,7 @@ def test_ngspice_follows_our_waveform(cli, program):
     ("options", "message"),
     [
         (["--set", "c=1"], "'c' is not an input"),
-        (["--set", "a"], "NAME=0 or NAME=1"),
+        (["--set", "a"], "expected NAME=VALUE"),
         (["--set", "a=1", "--set", "a=0"], "both 0 and 1"),
         (["--show", "z"], "'z' is not a signal"),
         (["--until", "5ns"], "--tau"),

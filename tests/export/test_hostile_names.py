@@ -220,6 +220,5 @@ def test_a_lone_carriage_return_stays_out_of_every_line(program, tmp_path):
     assert batch(program("ngspice"), tmp_path / "x.cir")["wrong_bits"] == 0
 
 
-@pytest.mark.xfail(reason="csv.writer leaves a lone carriage return unquoted", strict=False)
 def test_a_lone_carriage_return_starts_no_csv_row():
     assert_inert_header("".join(table(Network.of(["a\r=1+1"], [], {"y": 0}), "csv")), 2)

@@ -41,6 +41,8 @@ def test_neurons_are_sorted_unless_they_loop():
     document["neurons"].reverse()
     assert render(parse(json.dumps(document), format="network")) == SAVED
     document["neurons"][1]["weights"]["one"] = 1
+    assert "between latches can have no loop" in refusal(json.dumps(document), "network")
+    document["inputs"].append(document.pop("latches")[0]["name"])
     looped = parse(json.dumps(document), format="network")
     assert (looped.names, looped.is_feed_forward) == (("one", "both"), False)
 
@@ -52,7 +54,7 @@ def test_neurons_are_sorted_unless_they_loop():
         ('"version": 1', '"version": true', 'expected "version": 1'),
         ("logic2neuron-network", "other", "2:13: not a network file"),
         ('"tau"', '"taus"', "11:94: unknown field 'taus'; did you mean 'tau'?"),
-        ('"tau": 2.5', '"tau": 0', "11:93: expected a number"),
+        ('"tau": 2.5', '"tau": -1', "11:93: expected a number"),
         ('"tau": 2.5', '"tau": 1, "tau": 2', "11:103: the key 'tau' is given twice"),
         ("-0.2", "NaN", "11:61: expected a number"),
         ("-0.2", "1e999", "11:61: expected a number"),

@@ -31,21 +31,20 @@ def command(
     bits = None if row is None else _parse_row(row, source.logic.inputs)
     if bits is not None and activation != "step":
         raise InputError("sigmoid neurons have no closed form; `logic2neuron simulate` runs them")
-    click.echo(equations(source.network, notation, layout, activation, gain), nl=False)
-    if bits is not None:
-        click.echo("\n" + solutions(source.network, bits, layout), nl=False)
+    solved = "" if bits is None else "\n" + solutions(source.network, bits, layout)
+    click.echo(equations(source.network, notation, layout, activation, gain) + solved, nl=False)
 
 
 def _parse_row(text: str, inputs: Sequence[str]) -> list[int]:
     """One digit for each input in order, or name=digit for each in any order."""
-    words = re.sub(r"\s*=\s*", "=", text).replace(",", " ").split()
+    from logic2neuron.readers.stimulus import settings
+
     if "=" in text:
-        given = {name: value for name, _, value in (word.rpartition("=") for word in words)}
-        complete = given.keys() == set(inputs) and len(words) == len(inputs)
-        digits = [given[name] for name in inputs] if complete else None
+        given = settings([text], inputs, str)
+        digits = [given.get(name, "") for name in inputs]
     else:
-        digits = list("".join(words))
-    if digits is None or len(digits) != len(inputs) or not set(digits) <= {"0", "1"}:
+        digits = re.findall(r"[^\s,]", text)
+    if len(digits) != len(inputs) or not set(digits) <= {"0", "1"}:
         names = ", ".join(map(repr, inputs[:12])) + (", ..." if len(inputs) > 12 else "")
         raise InputError(
             f"--row {text!r} must give 0 or 1 once for each of the {len(inputs)} inputs "

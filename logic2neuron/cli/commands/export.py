@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import astuple, replace
+from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -65,23 +65,25 @@ def command(
     if measure and not deck.is_cmos:
         raise InputError("delay and energy belong to transistors; add --level cmos")
     network = for_deck(source, deck).network
-    save(network, output, deck=deck, stimulus=_stimulus(stimulus, network, deck), **options)
+    course = _stimulus(stimulus, network, deck, options["seed"])
+    save(network, output, deck=deck, stimulus=course, **options)
     if deck.is_cmos:
-        from logic2neuron.export.spice import summary
+        from logic2neuron.export.spice import state, summary
         from logic2neuron.export.spice.design import Design
 
         design = Design.of(network, deck)
-        click.echo(summary.devices(design))
+        click.echo(summary.devices(state.closed(design)))
         if summary.is_quick_to_measure(design) if measure is None else measure:
             click.echo(summary.performance(design, options["seed"]))
 
 
-def _stimulus(typed: StimulusOptions, network: Network, deck: DeckOptions) -> Stimulus | None:
-    from logic2neuron.export.spice.design import Design
+def _stimulus(
+    typed: StimulusOptions, network: Network, deck: DeckOptions, seed: int
+) -> Stimulus | None:
+    from logic2neuron.export.spice.state import paced
 
-    if not any(astuple(typed)):
+    if not any(astuple(typed)) and typed.cycles is None:
         return None
-    if typed.hold is None and network.is_feed_forward:
-        typed = replace(typed, hold=f"{Design.of(network, deck).hold}tau")
     tau = deck.tau if click.get_current_context().params["tau"] else None
-    return typed.build(network, tau, deck.activation, deck.gain)
+    _, hold, _ = paced(network, deck)
+    return typed.build(network, tau, deck.activation, deck.gain, hold=hold, seed=seed)

@@ -13,7 +13,8 @@ from logic2neuron.cli.deck import deck_options, for_deck
 from logic2neuron.cli.source import Source, activation_options, protect, with_source
 from logic2neuron.cli.stimulus import StimulusOptions, stimulus_options
 from logic2neuron.core.errors import InputError
-from logic2neuron.core.units import in_taus
+from logic2neuron.core.options import MODES
+from logic2neuron.core.units import format_time, in_taus
 from logic2neuron.export.spice.options import SIMULATORS, DeckOptions
 
 if TYPE_CHECKING:
@@ -39,6 +40,14 @@ if TYPE_CHECKING:
 @click.option(
     "--accuracy", default=1e-4, show_default=True, help="The error allowed to numeric integration."
 )
+@click.option(
+    "--mode",
+    type=click.Choice(MODES),
+    default="ode",
+    show_default=True,
+    help="Integrate, update all neurons at each tick, or update one at a time.",
+)
+@click.option("--seed", type=click.IntRange(0), default=0, help="For random inputs and orders.")
 @click.option("--engine", type=click.Choice(SIMULATORS), help="Run SPICE too, and overlay it.")
 @deck_options
 def command(
@@ -51,6 +60,8 @@ def command(
     step: str | None,
     dt: str | None,
     accuracy: float,
+    mode: str,
+    seed: int,
     engine: str | None,
     deck: DeckOptions,
 ) -> None:
@@ -58,6 +69,7 @@ def command(
     from logic2neuron.dynamics.pieces import beside
     from logic2neuron.dynamics.simulation import Simulation, port_names
     from logic2neuron.export import plots, waveforms
+    from logic2neuron.export.spice.state import paced
 
     drawn = [file for file in files if waveforms.check_suffix(file) in plots.SUFFIXES]
     source.protect(*files)
@@ -67,17 +79,22 @@ def command(
     if deck.is_cmos and not engine:
         raise InputError("transistors need a circuit simulator; add --engine ngspice")
     tau = deck.tau if click.get_current_context().params["tau"] else None
-    network = for_deck(source, deck).network
+    network, hold, clock = for_deck(source, deck).network, None, None
+    if deck.is_cmos or (engine and network.is_machine):
+        network, hold, clock = paced(network, deck)
     named = [name.strip() for name in show.split(",")] if show else port_names(network)
     run = Simulation(
         network,
-        stimulus.build(network, tau, activation, gain),
+        stimulus.build(network, tau, activation, gain, hold=hold, seed=seed),
         activation=activation,
         gain=gain,
         signals=None if show == "all" else named,
         step=in_taus(step, tau) if step else None,
         accuracy=accuracy,
         dt=in_taus(dt, tau) if dt else None,
+        mode=mode,
+        seed=seed,
+        clock=clock,
     )
     if drawn:
         plots.check_lanes(len(run.names))
@@ -92,10 +109,14 @@ def command(
         if file in drawn:
             lanes, legend = plots.thinned(run), ("equations", str(engine))
             plots.save_lanes(
-                lanes, file, tau=tau, inputs=network.inputs, overlay=spice, legend=legend
+                lanes, file, tau=tau, inputs=run.network.inputs, overlay=spice, legend=legend
             )
         else:
             waveforms.save_waveforms(columns(), file, tau=tau)
+    if run.clock:
+        click.echo(f"note: the clock's period is {format_time(run.clock.period, tau)}", err=True)
+    elif ending := run.ending(tau):
+        click.echo(f"note: left to run, the network ends up {ending}", err=True)
 
 
 def _in_spice(run: Simulation, deck: DeckOptions, simulator: str) -> Waveforms:
@@ -105,6 +126,6 @@ def _in_spice(run: Simulation, deck: DeckOptions, simulator: str) -> Waveforms:
     from logic2neuron.export.spice import runs
 
     found = runs.waveforms(run.network, run.stimulus, deck, simulator)
-    numbers, inputs = signal_numbers(runs.as_built(run.network, deck)), set(run.network.inputs)
+    numbers, inputs = signal_numbers(run.network), set(run.network.inputs)
     names = tuple(name for name in run.names if name in numbers and name not in inputs)
     return Waveforms(names, found.times, found.values[:, [numbers[name] for name in names]])

@@ -71,6 +71,9 @@ def _lines(found: Timing, tau: float | None) -> Iterator[tuple[str, str]]:
         if len(steps) > _MOST_LISTED:
             steps[8:-7] = [f"... {len(steps) - 15:,} more ..."]
         yield "critical path", " -> ".join(steps) or "none"
+    if clock := found.clock:
+        period, low, high = (format_time(t, tau) for t in (clock.period, clock.low, clock.high))
+        yield "clock period", f"{period}: low for {low}, then high for {high}"
     yield "slowest row", slowest(found.slowest_row)
     yield "rows tried", f"{found.rows}, from rest"
     if found.slowest_change is None:
@@ -116,6 +119,7 @@ def _as_json(found: Timing, tau: float | None) -> dict[str, Any]:
             "last_switch": None if found.last_switch is None else found.last_switch * scale,
         },
         "critical_path": [{"signal": s, "last_switch": t * scale} for s, t in found.critical_path],
+        "clock": found.clock and {"low": found.clock.low * scale, "high": found.clock.high * scale},
         "rows_tried": found.rows,
         "slowest_row": slowest(found.slowest_row),
         "changes_tried": found.changes,

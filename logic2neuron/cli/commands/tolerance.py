@@ -57,13 +57,14 @@ def command(
 ) -> None:
     """Prove how much weight error is survived, and estimate the yield beyond it."""
     from logic2neuron.analysis.tolerance import Study, tolerance
-    from logic2neuron.analysis.tolerance_plot import check_plot_path, write_plot
+    from logic2neuron.analysis.tolerance_plot import write_plot
     from logic2neuron.analysis.tolerance_summary import as_dict, summary
     from logic2neuron.dynamics.jobs import Interrupted
+    from logic2neuron.export.plots import plot_suffix
 
     source.protect(plot)
     if plot:
-        check_plot_path(plot)
+        plot_suffix(plot)
     run["spreads"] = [spread for group in spreads for spread in group] if spreads else None
 
     def show(study: Study) -> None:

@@ -29,10 +29,11 @@ from logic2neuron.core.errors import InputError
     "engines",
     multiple=True,
     metavar="NAME",
-    help="proof, exact, symbolic, scipy, ngspice or xyce; may be repeated. "
-    "By default proof, exact and, for a small network, symbolic.",
+    help="proof, exact, cycles, symbolic, scipy, ngspice or xyce; may be repeated. "
+    "By default proof, exact, cycles if there is state, and symbolic if it is small.",
 )
 @click.option("--rows", type=row_count, metavar="N|all", help="A seeded sample, or every row.")
+@click.option("--cycles", type=int, metavar="N", help="How long a state machine runs.")
 @click.option(
     "--timeout", default=60.0, metavar="SECONDS", show_default=True, help="For the proof."
 )

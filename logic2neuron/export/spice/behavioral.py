@@ -23,6 +23,8 @@ _UNCERTIFIED_FACTOR = 4
 
 def check(network: Network, options: DeckOptions) -> None:
     check_activation(network, options.activation, options.gain)
+    if not network.is_feed_forward:
+        network.require_margins()
     narrow = network.margins < _FINEST_MARGIN * network.weight_sums
     if narrow.any() and not network.literal:
         raise InputError(
@@ -70,12 +72,10 @@ def body(network: Network, nodes: Nodes, values: Values, options: DeckOptions) -
             drive = terms[start:stop]
         excess = wrapped([*drive, signed(offsets[j])], "").removeprefix("+")
         response = f"0.5+0.5*tanh({shown(slopes[j])}*({excess}))" if slopes else f"{excess}>0"
-        lines.append(
-            f"B{j} 0 {node} I={{{scale}({response})}}\n"
-            f"R{j} {node} 0 1\n"
-            f"C{j} {node} 0 {shown(capacitances[j])}"
-            + (initial_voltage(node, starting[j], options.dialect) if starting[j] else "")
-        )
+        lines.append(f"B{j} 0 {node} I={{{scale}({response})}}\nR{j} {node} 0 1")
+        if capacitances[j]:
+            charge = initial_voltage(node, starting[j], options.dialect) if starting[j] else ""
+            lines.append(f"C{j} {node} 0 {shown(capacitances[j])}{charge}")
     for port, node in nodes.copies:
         lines.append(f"G{port} 0 {port} {node} 0 1\nR{port} {port} 0 1")
     return Body(lines, [])

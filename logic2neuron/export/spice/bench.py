@@ -43,7 +43,7 @@ def for_stimulus(
 ) -> Bench:
     """Works on networks with loops too, which start from their neurons' initial values."""
     options, nodes = design.options, design.nodes
-    stimulus = checked(design.network, stimulus)
+    stimulus = checked(len(design.network.inputs), stimulus)
     inside = stimulus.times < stimulus.until
     rows = stimulus.rows[inside]
     if design.network.literal and (rows != rows[0]).any():

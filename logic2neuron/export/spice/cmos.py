@@ -37,7 +37,7 @@ class _Divider(NamedTuple):
     totals: Floats
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=8)
 def bearable(network: Network) -> Network:
     """`network` as summing neurons, recompiled if one of them has too little margin."""
     if network.literal:
@@ -101,7 +101,8 @@ def body(network: Network, nodes: Nodes, values: Values, options: DeckOptions, n
         if bias:
             lines.append(f"Rb{j} {SUPPLY if bias > 0 else 0} z{j} {ohms(bias)}")
         charge = initial_voltage(f"z{j}", volts, options.dialect) if volts else ""
-        lines.append(f"Cz{j} z{j} 0 {number(farads[j])}{charge}")
+        if farads[j]:
+            lines.append(f"Cz{j} z{j} 0 {number(farads[j])}{charge}")
         lines.append(inverters.comparator(j, width + j, node))
     lines += (f"R{port} {port} {node} 1" for port, node in nodes.copies)
     return Body(lines, inverters.shared)

@@ -67,7 +67,8 @@ class Design:
     @property
     def pace(self) -> float:
         """The time scale of the quickest neuron, in tau."""
-        quickest = float(self.network.taus.min()) if self.network.names else 1.0
+        taus = self.network.taus
+        quickest = float(taus[taus > 0].min()) if taus.any() else 1.0
         return quickest + (cmos.stage_time(self.options) if self.options.is_cmos else 0)
 
     def legend(self) -> list[str]:

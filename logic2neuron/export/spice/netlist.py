@@ -8,9 +8,11 @@ import numpy as np
 
 from logic2neuron.core.arrays import Bits
 from logic2neuron.core.errors import InputError
+from logic2neuron.core.evaluation import run_machine
 from logic2neuron.core.signals import Stimulus
+from logic2neuron.dynamics.clocking import USUAL_CYCLES, Clock, random_rows
 from logic2neuron.dynamics.rows import LEVEL_BAND, RowCount, Rows
-from logic2neuron.export.spice import bench, text
+from logic2neuron.export.spice import bench, state, text
 from logic2neuron.export.spice.body import SUPPLY
 from logic2neuron.export.spice.design import MOST_PORTS, Design
 from logic2neuron.export.sums import boolean_outputs
@@ -37,6 +39,8 @@ def subcircuit_name(stem: str, chosen: str | None = None) -> str:
 
 def subcircuit(design: Design) -> str:
     """A file to `.include`."""
+    timing = [_clock_note(design)[1]] if design.network.is_machine else []
+    design = state.closed(design)
     if len(design.ports) > MOST_PORTS:
         logging.getLogger(__name__).warning(
             f"ngspice 39 takes {MOST_PORTS:,} ports on a subcircuit, and this one has "
@@ -44,7 +48,7 @@ def subcircuit(design: Design) -> str:
         )
     heading = text.comment(text.title(design.network.name))
     advice = text.comment("Simulate with uic. Ground is node 0.")
-    return "\n".join([heading, *design.legend(), advice, *design.subcircuit(), ""])
+    return "\n".join([heading, *design.legend(), *timing, advice, *design.subcircuit(), ""])
 
 
 def bench_rows(design: Design, rows: RowCount = None, seed: int = 0) -> Rows:
@@ -69,10 +73,13 @@ def self_checking_deck(
     design: Design, stimulus: Stimulus | None = None, rows: RowCount = None, seed: int = 0
 ) -> str:
     """A deck that runs unedited. A network with loops runs freely unless it has a stimulus."""
-    network = design.network
-    steps = 10 if len(network.names) <= _SMALL_NETWORK else 1
     if stimulus is not None and rows is not None:
         raise InputError("give either a stimulus or a number of rows")
+    if design.network.is_machine:
+        return _machine_deck(design, stimulus, rows, seed)
+    design = state.closed(design)
+    network = design.network
+    steps = 10 if len(network.names) <= _SMALL_NETWORK else 1
     if stimulus is None and (network.is_feed_forward or rows is not None):
         network.require_feed_forward("a test bench over rows")
         plan = bench_rows(design, rows, seed)
@@ -84,6 +91,33 @@ def self_checking_deck(
         scope = f"The test bench runs a stimulus for {test.stop / design.options.tau:g} tau."
     lines = [*design.legend(), text.comment(scope), *test.lines, *_measures(design, test)]
     return text.deck(network.name, lines)
+
+
+def _clock_note(logic: Design) -> tuple[Clock, str]:
+    clock = state.clock_of(logic.network, logic.options)
+    return clock, text.comment(
+        f"The state changes as the clock rises. Keep it low for {clock.low:g} tau after the "
+        f"inputs change, and high for {clock.high:g} tau."
+    )
+
+
+def _machine_deck(logic: Design, stimulus: Stimulus | None, rows: RowCount, seed: int) -> str:
+    """A row is a clock cycle. Inputs that change within a cycle leave the result unchecked."""
+    if rows == "all":
+        raise InputError("a state machine's test bench runs clock cycles; say how many")
+    machine, design, (clock, timing) = logic.network, state.closed(logic), _clock_note(logic)
+    stimulus = stimulus or clock.cycles(random_rows(machine, rows or USUAL_CYCLES, seed))
+    test = state.for_cycles(design, clock, stimulus)
+    if not len(test.rows):
+        raise InputError(f"the clock first rises at {clock.low:g} tau; let the bench run longer")
+    scope = text.comment(f"The test bench runs {len(test.rows):,} clock cycles, one row in each.")
+    if (stimulus.times % clock.period).any():
+        measures = _measures(design, test)
+    else:
+        outputs, states = run_machine(machine.to_circuit(), test.rows)
+        expected = outputs if machine.free_outputs else states
+        measures = _checks(design, test, list(range(len(expected))), expected)
+    return text.deck(machine.name, [*design.legend(), timing, scope, *test.lines, *measures])
 
 
 def _measures(design: Design, test: bench.Bench) -> list[str]:

@@ -11,7 +11,7 @@ from logic2neuron.core.arrays import Bits, Floats, as_rows
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
 from logic2neuron.core.signals import Stimulus, Waveforms
-from logic2neuron.export.spice import bench
+from logic2neuron.export.spice import bench, state
 from logic2neuron.export.spice.body import SUPPLY, Values
 from logic2neuron.export.spice.design import Design
 from logic2neuron.export.spice.options import SIMULATORS, DeckOptions
@@ -23,6 +23,7 @@ _NEURON_STEPS = 2_000_000  # in one deck: some seconds, far from the time-out
 _WAVEFORM_VALUES = 12_000_000  # about 100 MB of results
 _FINEST_STEPS, _COARSEST_STEPS = 1600, 10  # in one tau of a waveform
 _MEASURING_STEPS = 50
+_LONG_RUN_SHARE = 10  # a network with loops runs for long, and never rests
 
 
 class Measurement(NamedTuple):
@@ -44,6 +45,17 @@ def settle_rows(
     design, table = _design(network, options, simulator), as_rows(rows, len(network.inputs))
     network.require_feed_forward("a truth table")
     return _settle(design, [(None, part) for part in _split(design, table, CORES)], design.hold)
+
+
+def run_cycles(
+    machine: Network, rows: ArrayLike, options: DeckOptions = _DEFAULT, simulator: str = "ngspice"
+) -> Floats:
+    """Cycles x the outputs of `close(machine, show_state=True)`, just before the clock rises."""
+    logic = _design(machine, options, simulator)
+    design, clock = state.closed(logic, show_state=True), state.clock_of(logic.network, options)
+    test = state.for_cycles(design, clock, clock.cycles(as_rows(rows, machine.free_inputs)))
+    deck = test.runnable(_voltages(design.nodes.outputs), simulator)
+    return _read(test, run(deck, simulator, options.timeout)) / options.swing
 
 
 def monte_carlo(
@@ -85,6 +97,7 @@ def waveforms(
     design = _design(network, options, simulator)
     columns, built = _voltages(design.nodes.signals), design.network
     affordable = _WAVEFORM_VALUES * design.pace / max(stimulus.until * len(columns), 1)
+    affordable /= 1 if built.is_feed_forward else _LONG_RUN_SHARE
     steps = min(_FINEST_STEPS, max(_COARSEST_STEPS, affordable))
     test = bench.for_stimulus(design, stimulus, steps, flat=True)
     found = run(test.runnable(columns, simulator), simulator, options.timeout)

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import numpy as np
 
+from logic2neuron.core.closing import close
 from logic2neuron.core.errors import UndecidedError
 from logic2neuron.core.units import format_time
 from logic2neuron.dynamics.rows import Rows, read_levels
@@ -25,7 +26,7 @@ def devices(design: Design) -> str:
 
 def is_quick_to_measure(design: Design) -> bool:
     """Says in a note what stands in the way."""
-    if not design.network.is_feed_forward:
+    if not design.network.is_feed_forward or design.network.has_genes:
         return False
     quick = len(design.network.names) <= _MOST_NEURONS_UNASKED
     if quick and is_installed("ngspice"):
@@ -37,7 +38,9 @@ def is_quick_to_measure(design: Design) -> bool:
 
 def performance(design: Design, seed: int = 0) -> str:
     network = design.network
-    network.require_feed_forward("measuring delay and energy")
+    (close(network) if network.has_genes else network).require_feed_forward(
+        "measuring delay and energy"
+    )
     affordable = int(_NEURON_TAUS * design.pace / design.hold / (1 + len(network.names)))
     count = int(np.clip(affordable, _FEWEST_ROWS, _MEASURED_ROWS))
     plan = Rows.of(len(network.inputs), count, count, seed)
@@ -51,9 +54,10 @@ def performance(design: Design, seed: int = 0) -> str:
     delay = "none: no output changes"
     if found.delay is not None:
         delay = f"{format_time(found.delay, 1)}, the longest to half swing"
+    scope = ", for the logic without its latches" * network.is_machine
     energy = Decimal(f"{found.energy:.3g}").to_eng_string().replace("E", "e")
     return (
         f"delay    {delay}\n"
         f"energy   {energy} J for each row of {format_time(found.hold, 1)}\n"
-        f"measured by ngspice on {plan.describe()}"
+        f"measured by ngspice on {plan.describe()}{scope}"
     )

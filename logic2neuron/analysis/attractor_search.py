@@ -1,0 +1,70 @@
+"""Attractors of a map with too many states to list: fixed points by SAT, and cycles by sampling."""
+
+import time
+
+import numpy as np
+
+from logic2neuron.core.builder import CircuitBuilder
+from logic2neuron.core.circuit import Circuit, translate
+from logic2neuron.core.evaluation import node_values, pack_columns
+from logic2neuron.proof.clauses import Encoder
+
+State = tuple[int, ...]
+
+SAMPLED_STARTS = 1024
+_CONFLICTS = 10_000  # between two looks at the time
+_MOST_GATE_VISITS, _FEWEST_TICKS, _MOST_TICKS = 2_000_000, 32, 2048
+
+
+def fixed_points(step: Circuit, most: int, seconds: float) -> tuple[list[State], bool | None]:
+    """Up to `most`, and whether there are more: None if the time ran out first."""
+    builder = CircuitBuilder(step.inputs)
+    state = builder.input_literals
+    following = translate(step.output_literals.tolist(), builder.include(step, state))
+    rests = builder.all_of(builder.parity(pair) ^ 1 for pair in zip(state, following, strict=True))
+    found: list[State] = []
+    deadline = time.monotonic() + seconds
+    with Encoder.of(builder.finish({"rests": rests})) as encoder:
+        encoder.solver.add_clause([encoder.encode(rests)])
+        variables = list(map(encoder.encode, state))
+        while time.monotonic() < deadline:
+            answer = encoder.satisfiable([], _CONFLICTS)
+            if answer is False or (answer and len(found) == most):
+                return sorted(found), answer
+            if answer:
+                found.append(encoder.row())
+                signed = zip(variables, found[-1], strict=True)
+                encoder.solver.add_clause([-v if bit else v for v, bit in signed])
+    return sorted(found), None
+
+
+def sampled_cycles(step: Circuit, seed: int) -> tuple[list[list[State]], int]:
+    """The cycles that random starts reach, and the ticks allowed to reach one or go round it."""
+    gates, literals = list(step.gates()), step.output_literals.tolist()
+    cost = len(step.literals) + len(literals)
+    ticks = max(_FEWEST_TICKS, min(_MOST_TICKS, _MOST_GATE_VISITS // cost))
+    ones, shape = (1 << SAMPLED_STARTS) - 1, (SAMPLED_STARTS, len(literals))
+    columns = pack_columns(np.random.default_rng(seed).integers(0, 2, shape, np.uint8))
+
+    def tick(columns: list[int]) -> list[int]:
+        values = node_values(gates, columns, ones)
+        return [values[literal >> 1] ^ (ones if literal & 1 else 0) for literal in literals]
+
+    for _ in range(ticks):
+        columns = tick(columns)
+    history, waiting, cycles, known = [columns], ones, [], set[State]()
+    while waiting and len(history) <= ticks:
+        columns, returned = tick(columns), waiting
+        for now, then in zip(columns, history[0], strict=True):
+            returned &= ~(now ^ then)
+        waiting ^= returned
+        for lane in range(returned.bit_length() if len(history) > 1 else 0):
+            if returned >> lane & 1 and _state(columns, lane) not in known:
+                cycles.append([_state(earlier, lane) for earlier in history])
+                known.update(cycles[-1])
+        history.append(columns)
+    return cycles, ticks
+
+
+def _state(columns: list[int], lane: int) -> State:
+    return tuple(column >> lane & 1 for column in columns)
