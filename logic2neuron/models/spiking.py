@@ -176,7 +176,7 @@ def _course(population: Population, stimulus: StimulusLike) -> Stimulus:
     if stimulus is None:
         return stimuli.walk(network, hold)
     if isinstance(stimulus, Stimulus):
-        return stimuli.checked(network, stimulus)
+        return stimuli.checked(len(network.inputs), stimulus)
     return stimuli.constant(network, stimulus, hold)
 
 

@@ -106,7 +106,7 @@ class System:
         drive: Objects,
         state: Objects,
         constant: Callable[[float], Any],
-        function: Callable[[str], Callable[..., Objects]],
+        function: Callable[[str], Callable[..., Any]],
         total: Callable[[Sequence[float], Objects], Any],
     ) -> Objects:
         """The right sides in another algebra, where `total` is a weighted sum."""
@@ -120,9 +120,9 @@ class System:
 
         lifted = np.frompyfunc(constant, 1, 1)
         constants = {slot: lifted(values) for slot, values in self.constants.items()}
-        return self._runner(list(map(meaning, self.steps)), constants)(
-            time[None], drive[None], state
-        )
+        run = self._runner(list(map(meaning, self.steps)), constants)
+        results: Objects = run(time[None], drive[None], state)
+        return results
 
     def sparsity(self, drives: int) -> Any:
         """Which states each equation reads, as a sparse matrix."""
@@ -174,7 +174,7 @@ def _numeric(step: Step) -> Callable[..., Any]:
     matrix = step.matrix
     if step.operation == "mix":
         return lambda values: (matrix @ values[0])[None]
-    return matrix.dot if step.operation == "combine" else NUMERIC[step.operation]  # type: ignore[no-any-return]
+    return matrix.dot if step.operation == "combine" else NUMERIC[step.operation]
 
 
 def _combined(
