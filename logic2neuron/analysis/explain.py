@@ -1,8 +1,10 @@
 """What a network computes: its logic, proved equal, with its motifs and its spare neurons."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from logic2neuron.analysis.explain_gates import cut_open, evened, loops_of, neuron_gates
 from logic2neuron.analysis.explain_sigmoid import SigmoidReading, sigmoid_reading
@@ -15,6 +17,7 @@ from logic2neuron.analysis.motifs.search import Match, find_matches
 from logic2neuron.compiler import compile
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import FALSE, Circuit, translate
+from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError, UndecidedError
 from logic2neuron.core.files import PathLike
 from logic2neuron.core.network import Network
@@ -80,17 +83,19 @@ def explain(
     check_activation(network, activation, gain)
     if centre and activation != "sigmoid":
         raise InputError("only a sigmoid has a centre; add --activation sigmoid")
-    if not network.outputs and network.is_feed_forward:
+    opened = _showing_state(cut_open(network, loops_of(network)))
+    if not opened.outputs:
         raise InputError("the network has no outputs to explain")
-    loops = loops_of(network)
-    opened = cut_open(network, loops)
     gates = neuron_gates(opened)
     logic = readable_logic(opened, gates)
     named = [(opened.signals[node - 1], literal) for node, literal in logic.image.items() if node]
     writer = Writer(logic.circuit, named)
     matches = find_matches(logic.circuit, library, writer.is_inverted)
     namer, text = _Namer(network, opened, logic, writer), writer.text()
-    found = (*_loop_motifs(network, loops, library), *map(namer.motif, matches))
+    found = (
+        *_loop_motifs(close(network) if network.has_genes else network, library),
+        *map(namer.motif, matches),
+    )
     circuit = formula.parse(Document(text, "the explained logic"))
     return Explanation(
         network,
@@ -100,6 +105,17 @@ def explain(
         found,
         find_waste(opened, gates, seconds * _WASTE_SHARE),
         sigmoid_reading(opened, gain, centre) if activation == "sigmoid" else None,
+    )
+
+
+def _showing_state(network: Network) -> Network:
+    """A formula file cannot be without outputs, so the latches stand in."""
+    if network.free_outputs:
+        return network
+    states = np.arange(network.free_inputs, len(network.inputs))
+    outputs = network.inputs[network.free_inputs :] + network.outputs
+    return replace(
+        network, outputs=outputs, output_signals=np.append(states, network.output_signals)
     )
 
 
@@ -123,8 +139,9 @@ def _prove(network: Network, circuit: Circuit, seconds: float) -> Proved | Unkno
 class _Namer:
     def __init__(self, network: Network, opened: Network, logic: Logic, writer: Writer) -> None:
         self._writer = writer
-        held = {latch.next: latch.name for latch in opened.latches[len(network.latches) :]}
-        self._names = [held.get(name, name) for name in opened.signals]
+        self._names = list(opened.signals)
+        for place in range(len(network.latches) - len(opened.latches), 0):
+            self._names[opened.output_signals[place]] = opened.latches[place].name
         self._neurons = _neurons_by_gate(logic)
 
     def motif(self, match: Match) -> Motif:
@@ -149,9 +166,8 @@ def _neurons_by_gate(logic: Logic) -> Mapping[int, Sequence[int]]:
     return found
 
 
-def _loop_motifs(
-    network: Network, loops: Sequence[Sequence[int]], library: Sequence[Entry]
-) -> Iterator[Motif]:
+def _loop_motifs(network: Network, library: Sequence[Entry]) -> Iterator[Motif]:
+    loops = loops_of(network)
     gates, names = neuron_gates(network) if loops else {}, {e.rule: e.name for e in library}
     for loop in loops:
         if (rule := loop_rule(gates, [signal + 1 for signal in loop])) in names:

@@ -10,6 +10,7 @@ from logic2neuron.core.circuit import Gate, Kind, Latch
 from logic2neuron.core.gaps import on_grid
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.readers.assembly import assemble
+from logic2neuron.readers.names import distinct
 
 
 def neuron_gates(network: Network) -> dict[int, Gate]:
@@ -56,22 +57,24 @@ def loops_of(network: Network) -> list[list[int]]:
 
 
 def cut_open(network: Network, loops: Sequence[Sequence[int]]) -> Network:
-    """Each neuron in a loop becomes a latch. That keeps the resting states, but not the timing."""
+    """Each slow neuron in a loop becomes a latch. The resting states stay, the timing not."""
     if network.is_feed_forward:
         return network
-    width, held = len(network.inputs), sorted(signal for loop in loops for signal in loop)
+    width = len(network.inputs)
+    held = sorted(signal for loop in loops for signal in loop if network.taus[signal - width])
     moved = [*range(width), *range(width + len(held), len(network.signals) + len(held))]
     neurons, latches = list(network.neurons), list(network.latches)
     updates = {}
+    names = distinct((Latch(network.signals[signal]).next for signal in held), network.signals)
     for place, signal in enumerate(held):
         neuron = neurons[signal - width]
         latches.append(Latch(neuron.name, int(neuron.initial > 0.5)))
-        neurons[signal - width] = neuron._replace(name=latches[-1].next)
+        neurons[signal - width] = neuron._replace(name=names[place])
         updates[latches[-1].next], moved[signal] = moved[signal], width + place
     ports = zip(network.outputs, network.output_signals.tolist(), strict=True)
     return assemble(
         [*network.inputs, *(network.signals[signal] for signal in held)],
-        [n._replace(sources=[moved[source] for source in n.sources]) for n in neurons],
+        [n._replace(sources=[moved[source] for source in n.sources], tau=1) for n in neurons],
         {port: moved[signal] for port, signal in ports} | updates,
         latches=tuple(latches),
         name=network.name,

@@ -56,7 +56,7 @@ def _proof(explanation: Explanation) -> Iterator[Line]:
         yield "logic", f"proved equal to the network with step neurons ({proof.method})"
     else:
         yield "logic", f"NOT PROVED: {proof.method}"
-    if not explanation.network.is_feed_forward:
+    if len(explanation.circuit.latches) > len(explanation.network.latches):
         yield "loops", "each neuron in a loop is a latch: same resting states, other timing"
 
 

@@ -9,21 +9,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, product
 
 from logic2neuron.analysis.explain_forms import Form
-from logic2neuron.analysis.explain_samples import Samples
+from logic2neuron.analysis.explain_prober import Prober
 from logic2neuron.core.circuit import Kind
 from logic2neuron.core.evaluation import gate_value
 
 _MOST_SOURCES, _MOST_NEARBY = 12, 24
-_CARRIES_FOR_EACH_SOURCE = 16
+_CARRIES_FOR_EACH_SOURCE = 8
 _LONGEST_CARRY = 40
 _TIDY = 4  # variables; an XOR of so few is left as it is
 
 Term = tuple[Form, int]  # over nodes, with its column
 
 
-def find_sums(samples: Samples, forms: Mapping[int, Form | None]) -> dict[int, Form]:
+def find_sums(prober: Prober, forms: Mapping[int, Form | None]) -> dict[int, Form]:
     """Better forms for some of the neurons, each proved. All forms are over node numbers."""
-    search = _Search(samples, forms)
+    search = _Search(prober, forms)
     for node in forms:
         search.visit(node)
     return search.better
@@ -40,9 +40,9 @@ def _multiplied_out(form: Form | None) -> Iterator[Form]:
 
 
 class _Search:
-    def __init__(self, samples: Samples, forms: Mapping[int, Form | None]) -> None:
-        self._samples, self._forms = samples, forms
-        self._ones = samples.ones
+    def __init__(self, prober: Prober, forms: Mapping[int, Form | None]) -> None:
+        self._prober, self._forms = prober, forms
+        self._ones = prober.ones
         self._neurons: dict[int, int] = {}
         for node in forms:
             self._neurons.setdefault(self._normal(self._signal(node))[1], node)
@@ -50,7 +50,7 @@ class _Search:
         self.better: dict[int, Form] = {}
 
     def visit(self, node: int) -> None:
-        form, gate = self._forms[node], self._samples.gates[node]
+        form, gate = self._forms[node], self._prober.gates[node]
         is_sum = form is not None and form.kind is Kind.XOR and len(form.operands) <= 3
         if form and is_sum and form.size <= _TIDY:
             self._note_carries(node, form.operands)
@@ -66,24 +66,26 @@ class _Search:
         """XORs that agree with the neuron on the sampled rows, the plainest first."""
         sources = self._sources(node)
         further = (deeper for source in sources for deeper in self._sources(source))
-        nearby = [self._signal(n) for n in dict.fromkeys([*sources, *further])][:_MOST_NEARBY]
+        nodes = list(dict.fromkeys([*sources, *further]))[:_MOST_NEARBY]
+        nearby = list(map(self._signal, nodes))
         carries = [
             carry
-            for source in sources
+            for source in nodes
             for carry in self._carries.get(source, [])[-_CARRIES_FOR_EACH_SOURCE:]
         ]
-        carries += map(self._term, _multiplied_out(self._forms[node]))
+        factors = list(map(self._term, _multiplied_out(self._forms[node])))
         products = [
             (Form(Kind.AND, (x.flipped(i), y.flipped(j)), size=2), (p ^ -i) & (q ^ -j) & self._ones)
             for (x, p), (y, q) in combinations(nearby, 2)
             for i, j in product((0, 1), repeat=2)
         ]
         terms = {
-            key: form for form, key in map(self._normal, reversed(nearby + products + carries))
+            key: form
+            for form, key in map(self._normal, reversed(nearby + carries + products + factors))
         }
         terms.pop(0, None)
         goal, wanted = self._normal(self._signal(node))
-        plain, held = (list(map(self._normal, group)) for group in (nearby, carries))
+        plain, held = (list(map(self._normal, group)) for group in (nearby, carries + factors))
         choices: list[Sequence[Term]] = [(term,) for term in plain]
         choices += [*combinations(plain, 2), *product(plain, held)]
         found = [
@@ -91,7 +93,8 @@ class _Search:
             for chosen in choices
             if (rest := wanted ^ chosen[0][1] ^ (chosen[1][1] if chosen[1:] else 0)) in terms
         ]
-        for operands in sorted(found, key=lambda forms: sum(min(3, f.size) for f in forms)):
+        ranks = {id(form): 1.5 for form, _ in carries}
+        for operands in sorted(found, key=lambda fs: sum(ranks.get(id(f), f.size) for f in fs)):
             size = sum(operand.size for operand in operands)
             if wanted and size <= _LONGEST_CARRY:
                 yield Form(Kind.XOR, operands, 0, goal.negated, size)
@@ -109,16 +112,16 @@ class _Search:
             elif max(carry.variables()) < neuron and neuron not in self.better:
                 old = self._forms[neuron]
                 if (old.size if old else len(self._sources(neuron))) > 2:
-                    self._adopt(neuron, term[0].flipped(self._samples.normal(2 * neuron) & 1))
+                    self._adopt(neuron, term[0].flipped(self._prober.normal(2 * neuron) & 1))
 
     def _adopt(self, node: int, form: Form) -> bool:
-        if is_equal := self._samples.are_equal(2 * node, self._literal(form)):
+        if is_equal := self._prober.are_equal(2 * node, self._literal(form)):
             self.better[node] = form
         return is_equal
 
     def _term(self, form: Form) -> Term:
         if form.kind is None:
-            return form, self._samples.column(2 * form.number ^ form.negated)
+            return form, self._prober.column(2 * form.number ^ form.negated)
         columns = [self._term(operand)[1] for operand in form.operands]
         return form, gate_value(form.gate(), columns, self._ones) ^ self._ones * form.negated
 
@@ -126,14 +129,14 @@ class _Search:
         if form.kind is None:
             return 2 * form.number ^ form.negated
         operands = list(map(self._literal, form.operands))
-        return self._samples.add(form.gate(operands)) ^ form.negated
+        return self._prober.add(form.gate(operands)) ^ form.negated
 
     def _sources(self, node: int) -> list[int]:
-        gate = self._samples.gates.get(node)
+        gate = self._prober.gates.get(node)
         return [literal >> 1 for literal in gate.literals[:_MOST_SOURCES]] if gate else []
 
     def _signal(self, node: int) -> Term:
-        return Form(None, number=node), self._samples.column(2 * node)
+        return Form(None, number=node), self._prober.column(2 * node)
 
     def _normal(self, term: Term) -> Term:
         return (term[0].flipped(), term[1] ^ self._ones) if term[1] & 1 else term

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import product
 from typing import NamedTuple
 
-from logic2neuron.analysis.explain_samples import Samples
+from logic2neuron.analysis.explain_prober import Prober
 from logic2neuron.core.circuit import FALSE, TRUE, Gate
 from logic2neuron.core.network import Network
 
@@ -23,8 +23,8 @@ class Waste(NamedTuple):
 def find_waste(network: Network, gates: Mapping[int, Gate], seconds: float) -> Waste:
     dead: dict[int, str] = {}
     redundant: dict[int, str] = {}
-    with Samples(len(network.inputs), gates, time.monotonic() + seconds) as samples:
-        search = _Search(network, samples)
+    with Prober(len(network.inputs), gates, time.monotonic() + seconds) as prober:
+        search = _Search(network, prober)
         for node in gates:
             if reason := search.deadness(node):
                 dead[node] = reason
@@ -37,17 +37,17 @@ def find_waste(network: Network, gates: Mapping[int, Gate], seconds: float) -> W
     def named(found: Mapping[int, str]) -> dict[str, str]:
         return {network.signals[node - 1]: found[node] for node in sorted(found)}
 
-    return Waste(named(dead), named(redundant), samples.is_complete)
+    return Waste(named(dead), named(redundant), prober.is_complete)
 
 
 class _Search:
     """No step changes any neuron's function, so columns and clauses stay valid throughout."""
 
-    def __init__(self, network: Network, samples: Samples) -> None:
-        self._signals, self._samples = network.signals, samples
+    def __init__(self, network: Network, prober: Prober) -> None:
+        self._signals, self._prober = network.signals, prober
         self._staying = {signal + 1 for signal in network.output_signals.tolist()}
         self._readers: dict[int, list[int]] = {node: [] for node in self._staying}
-        for node, gate in reversed(samples.gates.items()):
+        for node, gate in reversed(prober.gates.items()):
             for literal in gate.literals if node in self._readers else ():
                 self._readers.setdefault(literal >> 1, []).append(node)
         self._alike: dict[int, list[int]] = {}
@@ -57,17 +57,17 @@ class _Search:
     def deadness(self, node: int) -> str | None:
         if node not in self._readers:
             return "reaches no output"
-        normal = self._samples.normal(2 * node)
-        if self._samples.are_equal(normal, FALSE):
+        normal = self._prober.normal(2 * node)
+        if self._prober.are_equal(normal, FALSE):
             return "always fires" if normal & 1 else "never fires"
         return None
 
     def likeness(self, node: int) -> str | None:
         """An earlier signal that can stand in for the neuron, and so must stay."""
-        normal = self._samples.normal(2 * node)
-        alike = self._alike.setdefault(self._samples.column(normal), [])
+        normal = self._prober.normal(2 * node)
+        alike = self._alike.setdefault(self._prober.column(normal), [])
         for twin in alike[-2:]:
-            if self._samples.are_equal(normal, twin):
+            if self._prober.are_equal(normal, twin):
                 self._staying.add(twin >> 1)
                 relation = "is the opposite of" if (normal ^ twin) & 1 else "equals"
                 return f"{relation} {self._signals[(twin >> 1) - 1]}"
@@ -78,16 +78,16 @@ class _Search:
         """Put `value` in the neuron's place, if that changes none of its readers."""
         if node in self._staying:
             return False
-        samples, changed = self._samples, {}
+        prober, changed = self._prober, {}
         for reader in self._readers[node]:
-            gate = samples.gates[reader]
+            gate = prober.gates[reader]
             if len(gate.literals) > _WIDEST_READER:
                 return False
             literals = [value ^ (x & 1) if x >> 1 == node else x for x in gate.literals]
             changed[reader] = gate._replace(literals=literals)
-            if samples.value(changed[reader]) != samples.column(2 * reader):
+            if prober.value(changed[reader]) != prober.column(2 * reader):
                 return False
-        if not all(samples.are_equal(2 * old, samples.add(new)) for old, new in changed.items()):
+        if not all(prober.are_equal(2 * old, prober.add(new)) for old, new in changed.items()):
             return False
-        samples.gates.update(changed)
+        prober.gates.update(changed)
         return True

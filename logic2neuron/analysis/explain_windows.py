@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from logic2neuron.analysis.explain_forms import Form, decompose, tables
-from logic2neuron.analysis.explain_samples import Samples
+from logic2neuron.analysis.explain_prober import Prober
 from logic2neuron.analysis.explain_sums import find_sums
 from logic2neuron.core.circuit import FALSE, Circuit, Gate, Kind, translate
 from logic2neuron.core.evaluation import cone_values
@@ -63,8 +63,8 @@ def readable_logic(network: Network, gates: Mapping[int, Gate]) -> Logic:
 def _with_sums(
     network: Network, gates: Mapping[int, Gate], windows: dict[int, Window]
 ) -> dict[int, Window]:
-    with Samples(len(network.inputs), gates) as samples:
-        better = find_sums(samples, {node: window.form for node, window in windows.items()})
+    with Prober(len(network.inputs), gates) as prober:
+        better = find_sums(prober, {node: window.form for node, window in windows.items()})
     for node, form in better.items():
         windows[node] = windows[node]._replace(leaves=sorted(form.variables()), form=form)
     return windows

@@ -7,6 +7,7 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from logic2neuron.compiler import as_logic
 from logic2neuron.core.circuit import Circuit
@@ -87,9 +88,11 @@ def train(
             if progress:
                 progress(label, step, steps)
 
-        weights, losses = descend(taught, hidden, steps, needed, rng, report)
+        # On matrices this small, threads gain nothing, and on a busy machine lose twentyfold.
+        with threadpool_limits(1):
+            weights, losses = descend(taught, hidden, steps, needed, rng, report)
+            network = harden(weights, taught, is_exhaustive, spec.name if spec else "learned")
         histories.append(losses)
-        network = harden(weights, taught, is_exhaustive, spec.name if spec else "learned")
         score = _score(network, taught)
         fits = score.right >= needed
         proof = prove(spec, network) if spec and is_provable and fits else None

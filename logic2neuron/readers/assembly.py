@@ -23,10 +23,12 @@ def assemble(
     if len(set(signals)) < len(signals) or not all(signals):
         raise InputError("every input and neuron needs a name of its own")
     reads = {neuron.name: [signals[source] for source in neuron.sources] for neuron in neurons}
+    by_name = {neuron.name: neuron for neuron in neurons}
     try:
         order = neuron_order(reads, inputs, {neuron.name for neuron in neurons if not neuron.tau})
     except Loop as loop:
         raise InputError(instant_loop(loop)) from None
+    _check_instants([by_name[name] for name in order], reads)
     places = {name: place for place, name in enumerate([*inputs, *order])}
     moved = {n.name: n._replace(sources=[places[name] for name in reads[n.name]]) for n in neurons}
     ports = {port: places[signals[signal]] for port, signal in outputs.items()}
@@ -35,6 +37,14 @@ def assemble(
 
 def instant_loop(loop: Loop) -> str:
     return f"{quoted(loop.members[0])} reads itself with no delay; give a neuron of its loop a tau"
+
+
+def _check_instants(neurons: Sequence[Neuron], reads: Mapping[str, Sequence[str]]) -> None:
+    later = {neuron.name for neuron in neurons if not neuron.tau}
+    for neuron in neurons:
+        if neuron.name in later and not later.isdisjoint(reads[neuron.name]):
+            raise InputError(f"{quoted(neuron.name)} is instant, so its instant sources come first")
+        later.discard(neuron.name)
 
 
 def layer(names: Iterable[str], weights: Floats, thresholds: Floats, first: int) -> list[Neuron]:

@@ -127,7 +127,9 @@ class _Reader:
         taus, initial = np.ones(size), np.zeros(size)
         if self.is_ours:
             initial = reals(metadata.get("initial", initial), "initial").clip(0, 1)
-            if isinstance(state, nir.LI):
+            if isinstance(state, nir.Scale):
+                taus = np.zeros(size)
+            elif isinstance(state, nir.LI):
                 taus = (reals(state.tau, "tau") / float(self._metadata["tau"])).round(12)
         points = reals(self._nodes[key].threshold, key).ravel().tolist()
         return [

@@ -20,6 +20,7 @@ _IMAGES = {".png": "PNG", ".gif": "GIF", ".bmp": "BMP", ".jpg": "JPEG", ".jpeg":
 _IMAGES |= dict.fromkeys((".pbm", ".pgm", ".ppm"), "PPM")
 _SEPARATORS = re.compile(r"""[\s,;|"']""")
 _NUMBERS, _DRAWING = re.compile(r"(?:[-+]?1|0)+"), re.compile(r"[.#*@_-]+|[.xX_-]{2,}")
+_FRACTION = re.compile(r"(?<=[01])(\.0+([eE]\+?0+)?|[eE]\+0+)\b")  # as in 1.000e+00
 _WORD = re.compile(r"[^\W\d_]")
 
 
@@ -102,16 +103,13 @@ def parse_patterns(text: str, file: str) -> list[Pattern]:
 def _blocks(text: str, file: str) -> Iterator[_Block]:
     name, block, width = "", None, 0
     for number, line in enumerate([*text.splitlines(), ""], 1):
-        marks = _SEPARATORS.sub("", line)
+        marks = _SEPARATORS.sub("", _FRACTION.sub("", line))
         if is_drawing := bool(_DRAWING.fullmatch(marks)):
             row = [mark not in "._-" for mark in marks]
         elif _NUMBERS.fullmatch(marks):
             row = [mark in ("1", "+1") for mark in re.findall("[-+]?.", marks)]
         else:
-            # A line that is mostly bits is a slip rather than a name.
-            if marks and (
-                not _WORD.search(marks) or 2 * sum(map(marks.count, "01.#")) > len(marks) > 3
-            ):
+            if marks and not _is_name(line, marks):
                 message = f"{quoted(line)} is neither a name nor a row of 0 and 1, or of . and #"
                 raise InputError(message, Place(file, number))
             if block:
@@ -125,3 +123,10 @@ def _blocks(text: str, file: str) -> Iterator[_Block]:
             raise InputError(message, Place(file, number))
         block = block or _Block(name, number, [], is_drawing)
         block.rows.append(row)
+
+
+def _is_name(line: str, marks: str) -> bool:
+    """A line with many bits in it is a row with a slip, and must not be dropped as a name."""
+    cells = sum(cell in ("0", "1", "-1") for cell in _SEPARATORS.split(line))
+    is_mostly_bits = 2 * sum(map(marks.count, "01.#")) > len(marks) > 3
+    return bool(_WORD.search(marks)) and cells < 2 and not is_mostly_bits

@@ -201,6 +201,30 @@ def test_loops():
     assert not explain(network("", "a", **allies)).count("winner-take-all", "ring oscillator")
 
 
+def test_gene_networks_open_and_closed(tmp_path):
+    genes = parse("targets, factors\na, !c\nb, !a\nc, !b", format="bnet")
+    assert labels(explain(genes)) == ["ring oscillator"]
+    toggle = compile(
+        parse(
+            "targets, factors\na, !b\nb, !a & (c | b) | !c & !a & d\nc, c\nd, !(c & a | !c & !a)",
+            format="bnet",
+        )
+    )
+    for name in "genes.npz", "genes.nir":
+        save(toggle, tmp_path / name)
+        found = explain(tmp_path / name)
+        assert not found.network.taus.all() and isinstance(found.proof, Proved)
+        assert [latch.name for latch in found.circuit.latches] == list("abcd")
+        assert np.array_equal(
+            truth_table(found.circuit)[:, -4:], truth_table(toggle.to_circuit())[:, -4:]
+        )
+
+
+def test_no_time_is_no_proof(cli):
+    result = cli("explain", "a ^ b", "--seconds", 0)
+    assert result.exit_code == 3 and "NOT PROVED" in result.stdout
+
+
 def test_where_sigmoids_differ():
     soft = network("ab", "y", h=({"a": 1, "b": 1}, 1.5), y=({"h": 1}, 0.7))
     found = explain(soft, activation="sigmoid")

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -16,7 +18,7 @@ from tests.support import truth_table
 @pytest.mark.parametrize("sizes", [(3, 2), (3, 4, 2), (3, 4, 3, 2)])
 def test_gradients_match_finite_differences(sizes):
     rng = np.random.default_rng(0)
-    layers = [rng.normal(size=(a + 1, b)) for a, b in zip(sizes, sizes[1:], strict=False)]
+    layers = [rng.normal(size=(a + 1, b)) for a, b in pairwise(sizes)]
     data = rng.choice([-1.0, 1.0], (9, 3)), rng.integers(2, size=(9, 2)), rng.random((9, 2)) < 0.8
     for layer, gradient in zip(layers, loss_and_gradients(layers, *data, 1.7)[1], strict=True):
         for place in np.ndindex(layer.shape):

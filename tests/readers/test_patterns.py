@@ -18,6 +18,7 @@ def bits(patterns):
         "My patterns\n\na;b;c\n1;0;1\n0;1;1",
         "1 -1 1\n-1 +1 +1",
         "101\n\n011",
+        "1.0 0.0 1.0\n0.000e+00 1.000e+00 1E+00",
     ],
 )
 def test_rows(text):
@@ -38,6 +39,7 @@ def test_pictures_and_their_names():
         ("1011\n1O11\n0000", "p:2: '1O11' is neither"),
         ("101\n121", "p:2: '121' is neither"),
         ("10\n01\n\n11", "p:4: this block has 1 rows"),
+        ("missing,0,1\n0,1,1", "p:1: 'missing,0,1' is neither"),
         ("", "no pattern"),
     ],
 )

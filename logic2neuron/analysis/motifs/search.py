@@ -93,7 +93,7 @@ def _families(
         flip = 2 * sum(map(is_inverted, inputs)) + is_inverted(2 * node) > len(inputs)
         rule, detail = _family(gate, len(inputs), flip)
         output = 2 * node + (flip if gate.kind is not Kind.XOR else flip * len(inputs) % 2)
-        if rule in names:
+        if rule and rule in names:
             ports = tuple(x ^ flip for x in inputs), (output,)
             yield Match(names[rule], *ports, frozenset(nodes), detail=detail)
 
@@ -126,7 +126,7 @@ def _chained(
     links = _link_places(entry, library, patterns)
     width = max((len(patterns[name].inputs) for name in cells if name in patterns), default=3)
     open_chains: dict[int, list[Match]] = {}
-    chains = []
+    chains: list[list[Match]] = []
     for match in sorted(matches, key=lambda match: match.outputs[links.get(match.name, 0)]):
         is_cell = match.name in cells and len(match.inputs) == width
         fits = is_cell or (match.name in last and len(match.inputs) == width)
@@ -138,7 +138,7 @@ def _chained(
         chain.append(match)
         if is_cell or (match.name in first and len(match.inputs) == width - 1 and not before):
             open_chains[match.outputs[links[match.name]] >> 1] = chain
-    result = []
+    result: list[Match] = []
     for chain in chains:
         is_whole = sum(match.name not in last for match in chain) > 1
         result += [_joined(entry.name, chain, links)] if is_whole else chain

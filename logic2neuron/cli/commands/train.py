@@ -45,8 +45,8 @@ def command(source: Source, output: Path | None, plot: Path | None, **options: A
     The result has whole weights. For a whole function it is proved equal; for examples it is
     scored on held-out rows. If training fails, nothing is saved and the exit status is 1.
     """
-    from logic2neuron.analysis.tolerance_plot import check_plot_path
     from logic2neuron.export.formats import format_of, save
+    from logic2neuron.export.plots import plot_suffix
     from logic2neuron.learning.reports import training_summary, write_loss_plot
     from logic2neuron.learning.training import train
     from logic2neuron.proof.outcomes import Unknown
@@ -57,7 +57,7 @@ def command(source: Source, output: Path | None, plot: Path | None, **options: A
     if output:
         format_of(output)
     if plot:
-        check_plot_path(plot)
+        plot_suffix(plot)
     with ProgressDisplay() as display:
         training = train(source.logic, progress=display, **options)
     click.echo(training_summary(training))

@@ -1,32 +1,29 @@
 """Questions about a network's signals on all rows: simulation suggests, and SAT confirms."""
 
-import random
 import time
 from collections.abc import Mapping, Sequence
 from math import inf
 
+from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.circuit import Gate
-from logic2neuron.core.evaluation import gate_value, node_values, variable_columns
+from logic2neuron.core.evaluation import gate_value, node_values, pack_columns
 from logic2neuron.proof.clauses import Encoder
+from logic2neuron.proof.samples import varied_rows
 
 _MOST_ENUMERATED_INPUTS = 14
-_RANDOM_ROWS = 4096
 _CONFLICTS = 1000
 
 
-class Samples(Encoder):
+class Prober(Encoder):
     """Use it in a `with` block. After the `deadline`, every question stays open."""
 
     def __init__(self, width: int, gates: Mapping[int, Gate], deadline: float = inf) -> None:
         self.gates = dict(gates)
         super().__init__(width, self.gates)
         self.is_complete, self._deadline = True, deadline
-        self._is_exhaustive, rng = width <= _MOST_ENUMERATED_INPUTS, random.Random(0)
-        if self._is_exhaustive:
-            self.ones, columns = (1 << (1 << width)) - 1, variable_columns(width)
-        else:
-            self.ones = (1 << _RANDOM_ROWS) - 1
-            columns = tuple(_mixed_column(rng) for _ in range(width))
+        self._is_exhaustive = width <= _MOST_ENUMERATED_INPUTS
+        rows = counting_rows(width) if self._is_exhaustive else varied_rows(width)
+        self.ones, columns = (1 << len(rows)) - 1, pack_columns(rows)
         self._values = node_values(gates.values(), columns, self.ones)
 
     def column(self, literal: int) -> int:
@@ -60,10 +57,3 @@ class Samples(Encoder):
             answer = self.satisfiable(literals, _CONFLICTS)
         self.is_complete &= answer is not None
         return answer is False
-
-
-def _mixed_column(rng: random.Random) -> int:
-    """Fair bits, mostly zeros and mostly ones, so that wide ANDs and ORs show both values."""
-    quarter = _RANDOM_ROWS // 4
-    a, b, c = (rng.getrandbits(quarter) for _ in range(3))
-    return ((a & b & c) << quarter | a | b | c) << 2 * quarter | rng.getrandbits(2 * quarter)
