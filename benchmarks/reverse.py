@@ -18,8 +18,8 @@ from logic2neuron.learning.training import train
 
 
 def print_command(size, *arguments):
-    seconds, megabytes = run_command(*map(str, arguments))
-    print_row(f"`{arguments[0]}`", size, seconds, megabytes)
+    seconds = run_command(*map(str, arguments))[0]
+    print_row(f"`{arguments[0]}`", size, seconds)
     return seconds
 
 
@@ -70,7 +70,7 @@ def learning_targets():
 
 
 if __name__ == "__main__":
-    print_header("Command", "Size", "Seconds", "Peak MB")
+    print_header("Command", "Size", "Seconds")
     with tempfile.TemporaryDirectory() as scratch:
         train_rows(Path(scratch))
         memorize_rows(Path(scratch))

@@ -81,10 +81,10 @@ def examples_of(circuit: Circuit, rng: np.random.Generator) -> Examples:
     assert rows is not None
     both = evaluate(circuit, rows, np.append(circuit.output_literals, circuit.dont_cares))
     targets, free = np.hsplit(both, 2)
-    matters = ~free.all(axis=1)
-    if not matters.any():
+    matters = np.flatnonzero(~free.all(axis=1))
+    if not len(matters):
         raise InputError("no row was found on which an output is given; list whole rows")
-    is_partial = not is_sample and int(matters.sum()) < 1 << width
+    is_partial = not is_sample and len(matters) < 1 << width
     found = Examples(circuit.inputs, circuit.outputs, rows, targets, free == 0, is_partial)
     return found.take(matters)
 
