@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from logic2neuron.cli.deck import deck_options, for_deck
+from logic2neuron.cli.neuron import exporting_spikes
 from logic2neuron.cli.progress import row_count
 from logic2neuron.cli.source import Source, activation_options, protect, with_source
 from logic2neuron.cli.stimulus import StimulusOptions, stimulus_options
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     help="Run a CMOS deck for its delay and energy; by default if that is quick.",
 )
 @click.option("--clocked", is_flag=True, help="For NIR: one layer to a tick, with paths balanced.")
+@exporting_spikes
 def command(
     source: Source,
     output: Path,

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from logic2neuron.cli.deck import deck_options, for_deck
+from logic2neuron.cli.neuron import simulating_spikes
 from logic2neuron.cli.source import Source, activation_options, protect, with_source
 from logic2neuron.cli.stimulus import StimulusOptions, stimulus_options
 from logic2neuron.core.errors import InputError
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
 @click.option("--seed", type=click.IntRange(0), default=0, help="For random inputs and orders.")
 @click.option("--engine", type=click.Choice(SIMULATORS), help="Run SPICE too, and overlay it.")
 @deck_options
+@simulating_spikes
 def command(
     source: Source,
     files: tuple[Path, ...],

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from logic2neuron.cli.deck import deck_options
+from logic2neuron.cli.neuron import neuron_option, raster_option, verifier
 from logic2neuron.cli.progress import ProgressDisplay, job_options, row_count
 from logic2neuron.cli.source import Source, activation_options, protect, with_source
 from logic2neuron.core.errors import InputError
@@ -42,19 +43,23 @@ from logic2neuron.core.errors import InputError
 @activation_options
 @job_options
 @deck_options
+@neuron_option
+@raster_option
 def command(
     source: Source,
     against: str | None,
     against_from: str | None,
     as_json: bool,
     report: Path | None,
+    neuron: str | None,
+    raster: Path | None,
     **run: Any,
 ) -> None:
     """Check that the equations settle to the logic on every row."""
     from logic2neuron.dynamics.jobs import Interrupted
     from logic2neuron.verification.summary import summary
-    from logic2neuron.verification.verify import verify
 
+    verify = verifier(source, neuron, raster)
     source.protect(report)
     logic, other = source.logic, None
     if against is not None:
