@@ -12,7 +12,7 @@ from logic2neuron.readers.text import quoted, read_text
 FAMILIES = ("all", "any", "most", "some", "odd")
 LOOPS = ("two states", "ring", "one winner")
 _RULES = ("function", "chain", *FAMILIES, *LOOPS)
-_FIELD = re.compile(r"^[ \t]*#[ \t]*(\w+)[ \t]*:(.*)$", re.MULTILINE)
+_FIELD = re.compile(r"^[^\S\n]*#[^\S\n]*(\w+)[^\S\n]*:(.*)$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
