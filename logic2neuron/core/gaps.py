@@ -10,6 +10,7 @@ _MOST_GRID_POINTS = 1 << 20
 _MOST_SEARCHED_WEIGHTS = 28
 
 
+@lru_cache(maxsize=1 << 12)
 def exact(value: float) -> Fraction:
     """A weight means the decimal that it is written as, so that 0.1 + 0.7 reaches 0.8."""
     return Fraction(repr(float(value)))
@@ -20,7 +21,7 @@ def on_grid(weights: tuple[float, ...], threshold: float) -> tuple[tuple[int, ..
     """The same neuron with integer weights and threshold, and the size of their unit."""
     fractions = [exact(weight) for weight in weights]
     scale = lcm(*(fraction.denominator for fraction in fractions))
-    scaled = [int(fraction * scale) for fraction in fractions]
+    scaled = [fraction.numerator * (scale // fraction.denominator) for fraction in fractions]
     common = gcd(*scaled) or 1
     unit = Fraction(common, scale)
     return tuple(weight // common for weight in scaled), ceil(exact(threshold) / unit), unit

@@ -4,8 +4,14 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# numba compiles a routine again for each constant and each width of integer that it is given.
+# Passing arguments through these leaves one version.
+wide: Callable[[Any], int] = cast(Any, np.int64)
+flag: Callable[[bool], bool] = cast(Any, np.bool_)
 
 
 def kernel(function: Function) -> Function:
@@ -25,3 +31,10 @@ def routine(function: Function) -> Function:
 def view(function: Function) -> Function:
     """A one-line routine that returns a slice of an array, which it can only do inlined."""
     return cast(Function, numba.njit(inline="always")(function))
+
+
+def inlined(function: Function) -> Function:
+    """A routine of an inner loop, where a call would spill every register."""
+    compiled: Any = routine(function)
+    compiled.targetoptions["forceinline"] = True
+    return cast(Function, compiled)

@@ -7,7 +7,7 @@ import numpy as np
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import FALSE, Circuit, Kind, translate
 from logic2neuron.core.derivation import MOST_LEAVES, Rewriting
-from logic2neuron.core.kernels import kernel, routine, view
+from logic2neuron.core.kernels import flag, kernel, routine, view, wide
 from logic2neuron.proof.expansions import require
 
 Array = Any
@@ -87,7 +87,7 @@ def _run(model: _Model, prologue: int) -> bool:
     while step < len(code):
         if not _is_well_formed(model, step):
             return False
-        node, leaves, roots = np.int64(code[step]), _leaves(model, step), _roots(model, step)
+        node, leaves, roots = wide(code[step]), _leaves(model, step), _roots(model, step)
         if model.nodes[node].step < 0:
             valid = len(leaves) + len(roots) == 0 and _install(model, step)
             model.nodes[node].rank += _RANK_GAP if step < prologue else 0
@@ -140,14 +140,14 @@ def _is_well_formed(model: _Model, step: int) -> bool:
     for leaf in _leaves(model, step):
         valid &= 0 <= leaf < len(model.nodes)
     for root in _roots(model, step):
-        valid &= _exists(model, np.int64(root))
+        valid &= _exists(model, wide(root))
     return valid and total < _MOST_SUM
 
 
 @routine
 def _install(model: _Model, step: int) -> bool:
     """Make the step its node's definition, and drop what nothing reads. False on a loop."""
-    nodes, node, pending = model.nodes, np.int64(model.code[step]), model.pending
+    nodes, node, pending = model.nodes, wide(model.code[step]), model.pending
     old, nodes[node].step = nodes[node].step, step
     if old < 0:
         nodes[node].rank = 0
@@ -220,11 +220,11 @@ def _keeps_roots(model: _Model, step: int) -> bool:
     count = _find_cone(model, step, 2 * step + 1)
     if count < 0 or not _is_enclosed(model, step, count):
         return False
-    _simulate(model, step, count, np.bool_(False))
+    _simulate(model, step, count, flag(False))
     if not _install(model, step):
         return False
     count = _find_cone(model, step, 2 * step + 2)
-    return count >= 0 and _simulate(model, step, count, np.bool_(True))
+    return count >= 0 and _simulate(model, step, count, flag(True))
 
 
 @routine

@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from logic2neuron.core.kernels import kernel, routine
+from logic2neuron.core.kernels import kernel, routine, wide
 from logic2neuron.synthesis.search.graph import (
     FORM,
     NONE,
@@ -145,10 +145,10 @@ def _rewrite(graph: Graph, cells: Array, forms: Array, scratch: Array) -> None:
             form.literals[place] = 2 * leaves[place] + (negations >> place & 1)
             form.weights[place] = 1
         form.count, form.bound = 3, 2
-        define(graph, np.int64(carry), form, leaves, cell[1:2])
+        define(graph, wide(carry), form, leaves, cell[1:2])
         if graph.nodes[total].refs:
             # The sum is [x + y + z - 2 carry >= 1], and its complement is the same in complements.
             form.literals[3], form.weights[3], form.count, form.bound = 2 * carry + 1, 2, 4, 3
             for place in range(4):
                 form.literals[place] ^= flip
-            define(graph, np.int64(total), form, leaves, cell[:1])
+            define(graph, wide(total), form, leaves, cell[:1])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from logic2neuron.core.kernels import kernel, routine
+from logic2neuron.core.kernels import flag, kernel, routine, wide
 from logic2neuron.synthesis.search.fitting import aim_at
 from logic2neuron.synthesis.search.graph import (
     NONE,
@@ -48,7 +48,7 @@ def hurry(graph: Graph, window: Window, benches: Array, order: Array, covers: Ar
     """Like `sweep`, but lowers the level of each neuron that is later than it is due."""
     bench = benches[0]
     for visited in range(len(order)):
-        node = np.int64(order[visited])
+        node = wide(order[visited])
         record = graph.nodes[node]
         if log_is_full(graph, node):
             return visited
@@ -70,7 +70,7 @@ def _try_window(graph: Graph, window: Window, bench: Array, covers: Array, node:
         if graph.nodes[term.literal >> 1].level + 1 == graph.nodes[node].level:
             latest = term.literal >> 1
     graph.nodes[node].level -= 1
-    aim_at(window, bench.fitter, np.int64(GOAL))
+    aim_at(window, bench.fitter, wide(GOAL))
     done = refit(graph, window, bench, node, latest) or refit(graph, window, bench, node, latest)
     for _ in range(bench.plan.helper_refits):
         done = done or refit_with_helper(graph, window, bench, node, latest)
@@ -87,11 +87,11 @@ def _balance(graph: Graph, window: Window, bench: Array, covers: Array, node: in
             return
     for value in range(2):
         if _find_cover(graph, window, covers[value], value, bench.plan.cubes):
-            level = _sum_of_products(graph, frame, bench, covers[value], np.bool_(False)) >> 32
+            level = _sum_of_products(graph, frame, bench, covers[value], flag(False)) >> 32
             if level <= graph.nodes[node].level and level * 64 + covers[value].count < least:
                 best, least = value, level * 64 + covers[value].count
     if best != NONE and graph.state[0].spares > covers[best].count * (frame.leaves + 1):
-        root = _sum_of_products(graph, frame, bench, covers[best], np.bool_(True))
+        root = _sum_of_products(graph, frame, bench, covers[best], flag(True))
         form.count = form.bound = form.weights[0] = 1
         form.literals[0] = root & _LITERAL ^ (best != ON)
         commit(graph, window, node, form)
@@ -99,9 +99,9 @@ def _balance(graph: Graph, window: Window, bench: Array, covers: Array, node: in
 
 @routine
 def _find_cover(graph: Graph, window: Window, cover: Array, value: int, most: int) -> bool:
-    """Prime, irredundant cubes for the rows whose goal is `value`. Late leaves are dropped first."""
+    """Prime, irredundant cubes for the rows whose goal is `value`, dropping late leaves first."""
     frame, leaves = window.frame[0], cover.leaves[: window.frame[0].leaves]
-    goal, times = table(window, np.int64(GOAL)), table(window, np.int64(HELPER_GOAL))
+    goal, times = table(window, GOAL), table(window, HELPER_GOAL)
     for leaf in range(frame.leaves):
         lateness = 4 * graph.nodes[frame.nodes[leaf]].level + random_below(graph, 4)
         leaves[leaf] = -lateness << 8 | leaf
@@ -119,7 +119,7 @@ def _find_cover(graph: Graph, window: Window, cover: Array, value: int, most: in
                 return False
             cover.masks[cover.count], cover.values[cover.count] = mask, row
             cover.count += 1
-            _count_rows(times, mask, row, np.int64(1))
+            _count_rows(times, mask, row, wide(1))
     kept = 0
     for cube in range(cover.count):
         mask, row = cover.masks[cube], cover.values[cube]
@@ -127,7 +127,7 @@ def _find_cover(graph: Graph, window: Window, cover: Array, value: int, most: in
             cover.masks[kept], cover.values[kept] = mask, row
             kept += 1
         else:
-            _count_rows(times, mask, row, np.int64(-1))
+            _count_rows(times, mask, row, wide(-1))
     cover.count = kept
     return 0 < kept <= most
 
@@ -168,12 +168,12 @@ def _sum_of_products(graph: Graph, frame: Array, bench: Array, cover: Array, bui
     fan_in, form, last, arrival = bench.plan.fan_in, bench.top, 0, NONE
     for cube in range(cover.count):
         count = _list_factors(graph, frame, cover, cube)
-        level = _join(graph, bench, cover.factors[:count], np.int64(1), np.bool_(False)) >> 32
+        level = _join(graph, bench, cover.factors[:count], wide(1), flag(False)) >> 32
         if level * 16 - count > arrival:
             last, arrival = cube, level * 16 - count
     best_room, least = 0, _NEVER
     for room in range(fan_in):
-        level = _top_neuron(graph, frame, bench, cover, last, room, np.bool_(False)) >> 32
+        level = _top_neuron(graph, frame, bench, cover, last, room, flag(False)) >> 32
         if level < least and room * (fan_in - room + 1) <= bench.plan.weight_sum:
             best_room, least = room, level
     if not build:
@@ -191,12 +191,10 @@ def _top_neuron(
     for cube in range(cover.count):
         if cube != last or not room:
             count = _list_factors(graph, frame, cover, cube)
-            cover.products[sums] = (
-                _join(graph, bench, cover.factors[:count], np.int64(1), build) ^ 1
-            )
+            cover.products[sums] = _join(graph, bench, cover.factors[:count], wide(1), build) ^ 1
             sums += 1
     if not room:
-        return _join(graph, bench, cover.products[:sums], np.int64(1), build) ^ 1
+        return _join(graph, bench, cover.products[:sums], wide(1), build) ^ 1
     count, sum_room = _list_factors(graph, frame, cover, last), bench.plan.fan_in - room
     latest = _join(graph, bench, cover.factors[:count], room, build)
     if sums:
@@ -216,15 +214,15 @@ def _list_factors(graph: Graph, frame: Array, cover: Array, cube: int) -> int:
     count = 0
     for leaf in range(frame.leaves):
         if cover.masks[cube] >> leaf & 1:
-            node, negated = np.int64(frame.nodes[leaf]), ~cover.values[cube] >> leaf & 1
-            cover.factors[count] = np.int64(graph.nodes[node].level) << 32 | 2 * node + negated
+            node, negated = wide(frame.nodes[leaf]), ~cover.values[cube] >> leaf & 1
+            cover.factors[count] = wide(graph.nodes[node].level) << 32 | 2 * node + negated
             count += 1
     return count
 
 
 @routine
 def _join(graph: Graph, bench: Array, branches: Array, left: int, build: bool) -> int:
-    """AND the earliest branches, as Huffman would, until the last `left` remain. Gives the latest."""
+    """AND the earliest branches, as Huffman would, until `left` remain. Gives the latest."""
     form, fan_in, first = bench.top, bench.plan.fan_in, 0
     form.count = (len(branches) - left - 1) % (fan_in - 1) + 2
     _sort(branches)

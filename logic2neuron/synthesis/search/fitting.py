@@ -6,7 +6,7 @@ which any solution needs one more. Literals here are 2 * slot + negated.
 
 import numpy as np
 
-from logic2neuron.core.kernels import routine
+from logic2neuron.core.kernels import inlined, routine, wide
 from logic2neuron.synthesis.search.graph import FORM, MOST_TERMS, NONE, Array, Graph, random_below
 from logic2neuron.synthesis.search.simplex import INSEPARABLE, PROGRAM, SEPARATED, separate
 from logic2neuron.synthesis.search.window import (
@@ -107,7 +107,7 @@ def _project(window: Window, fitter: Array) -> None:
     for corner in range(2 << form.count):
         rows[corner] = NONE
     for row in range(len(goal)):
-        rows[corners[row]] = row
+        rows[np.uint64(corners[row])] = row
 
 
 @routine
@@ -123,7 +123,7 @@ def _demand_for_disorder(graph: Graph, window: Window, fitter: Array) -> bool:
     for step in range(corners):
         corner = (step * 37 + shuffle) & (corners - 1)
         if rows[corner] != NONE and below[corner] != NONE:
-            _demand_for_pair(graph, window, fitter, np.int64(below[corner]), np.int64(rows[corner]))
+            _demand_for_pair(graph, window, fitter, wide(below[corner]), wide(rows[corner]))
             found += 1
             if found == _DEMANDS_PER_FAILURE:
                 break
@@ -148,7 +148,7 @@ def _demand_for_pair(graph: Graph, window: Window, fitter: Array, firing: int, s
     stride, tables = frame.size + TABLE_PADDING, window.tables
     for slot in range(frame.slots):
         start = slot * stride
-        fitter.balance[slot] = np.int64(tables[start + firing]) - np.int64(tables[start + silent])
+        fitter.balance[slot] = wide(tables[start + firing]) - wide(tables[start + silent])
     _add_demand(graph, window, fitter)
 
 
@@ -171,7 +171,7 @@ def _add_demand(graph: Graph, window: Window, fitter: Array) -> None:
     """A slot with a positive balance meets the demand, and the negation of a negative one."""
     demand = fitter.demands
     if demand == _MOST_DEMANDS:
-        demand = random_below(graph, np.int64(_MOST_DEMANDS))
+        demand = random_below(graph, wide(_MOST_DEMANDS))
     else:
         fitter.demands += 1
     bit, size, meets = 1 << demand, 0, fitter.meets
@@ -221,7 +221,7 @@ def _meet_demands(graph: Graph, window: Window, fitter: Array, most: int, budget
     return True
 
 
-@routine
+@inlined
 def _best_literal(fitter: Array, literals: int, depth: int, is_last: bool) -> int:
     unmet = needed = fitter.unmet[depth]
     if not is_last:
@@ -240,7 +240,7 @@ def _best_literal(fitter: Array, literals: int, depth: int, is_last: bool) -> in
     return best & 4095 if best != NONE else NONE
 
 
-@routine
+@inlined
 def _ones(word: int) -> int:
     """The number of set bits, in the form that LLVM turns into one instruction."""
     bits = np.uint64(word)
@@ -248,4 +248,4 @@ def _ones(word: int) -> int:
     pairs = np.uint64(0x3333333333333333)
     bits = (bits & pairs) + ((bits >> np.uint64(2)) & pairs)
     bits = (bits + (bits >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return int(np.int64((bits * np.uint64(0x0101010101010101)) >> np.uint64(56)))
+    return int(wide((bits * np.uint64(0x0101010101010101)) >> np.uint64(56)))

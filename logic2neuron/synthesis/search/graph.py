@@ -6,7 +6,7 @@ import numpy as np
 
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import FALSE, Circuit, translate
-from logic2neuron.core.kernels import kernel, routine, view
+from logic2neuron.core.kernels import inlined, kernel, routine, view, wide
 
 Array = Any  # numpy records and arrays, as numba sees them
 NONE = -1
@@ -130,14 +130,14 @@ def reorder(graph: Graph) -> Array:
     return order[state.first_gate : ready]
 
 
-@routine
+@inlined
 def random_below(graph: Graph, limit: int) -> int:
     state = graph.state[0]
     bits = state.random
     bits ^= bits << np.uint64(13)
     bits ^= bits >> np.uint64(7)
     state.random = bits ^ (bits << np.uint64(17))
-    return int((np.int64(state.random >> np.uint64(33)) * limit) >> 31)
+    return int((wide(state.random >> np.uint64(33)) * limit) >> 31)
 
 
 @view
@@ -146,7 +146,7 @@ def terms(graph: Graph, node: int) -> Array:
     return graph.edges[first : first + graph.nodes[node].count]
 
 
-@routine
+@inlined
 def is_neuron(graph: Graph, node: int) -> bool:
     return bool(node >= graph.state[0].first_gate)
 
@@ -196,7 +196,7 @@ def release(graph: Graph, top: int) -> None:
 def define(graph: Graph, node: int, form: Array, leaves: Array, roots: Array) -> None:
     """Give `node` a new form, which leaves `roots` the same function of `leaves`."""
     record = graph.nodes[node]
-    stacked = detach(graph, node, np.int64(0))
+    stacked = detach(graph, node, wide(0))
     record.count, record.bound = form.count, form.bound
     for index, term in enumerate(terms(graph, node)):
         term.literal, term.weight = form.literals[index], form.weights[index]
@@ -211,7 +211,7 @@ def add_neuron(graph: Graph, form: Array) -> int:
     """A new node, which the caller must put to use at once."""
     state = graph.state[0]
     state.spares -= 1
-    node = np.int64(graph.spare[state.spares])
+    node = wide(graph.spare[state.spares])
     record = graph.nodes[node]
     record.count = record.rank = record.level = 0
     define(graph, node, form, graph.spare[:0], graph.spare[:0])
@@ -279,7 +279,7 @@ def inline_buffers(graph: Graph, node: int) -> None:
         found |= is_neuron(graph, term.literal >> 1) and nodes[term.literal >> 1].count < 2
     if not found:
         return
-    stacked, own, kept = detach(graph, node, np.int64(0)), terms(graph, node), 0
+    stacked, own, kept = detach(graph, node, wide(0)), terms(graph, node), 0
     for term in own:
         literal, weight, source = term.literal, term.weight, nodes[term.literal >> 1]
         if is_neuron(graph, literal >> 1) and source.count < 2:
@@ -287,7 +287,7 @@ def inline_buffers(graph: Graph, node: int) -> None:
                 record.bound -= weight * (int(source.bound <= 0) ^ (literal & 1))
                 continue
             literal = graph.edges[source.first].literal ^ (literal & 1)
-        kept = _add_term(own, kept, np.int64(literal), np.int64(weight), record)
+        kept = _add_term(own, kept, wide(literal), wide(weight), record)
     record.count = kept
     attach(graph, node)
     log_step(graph, node, graph.spare[:0], graph.spare[:0])

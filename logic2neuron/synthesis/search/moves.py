@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from logic2neuron.core.kernels import routine
+from logic2neuron.core.kernels import inlined, routine, wide
 from logic2neuron.synthesis.search.fitting import FITS, aim_at, complete, weigh
 from logic2neuron.synthesis.search.graph import (
     NONE,
@@ -31,6 +31,8 @@ from logic2neuron.synthesis.search.window import (
     slot_of,
     table,
 )
+
+_LOGARITHMS = np.log(np.arange(1, 257))
 
 
 @routine
@@ -74,7 +76,7 @@ def refit_with_helper(graph: Graph, window: Window, bench: Array, node: int, shu
     if not top.count or not _find_band(graph, window, top):
         return False
     offer(graph, window, bench, shunned, graph.nodes[node].level - 2)
-    aim_at(window, fitter, np.int64(HELPER_GOAL))
+    aim_at(window, fitter, wide(HELPER_GOAL))
     form.count = 0
     if not complete(graph, window, fitter, plan.fan_in, plan) or form.count < 2:
         return False
@@ -107,12 +109,12 @@ def commit(graph: Graph, window: Window, node: int, form: Array) -> None:
     define(graph, node, form, frame.nodes[: frame.leaves], frame.root_nodes[: frame.roots])
 
 
-@routine
+@inlined
 def offer(graph: Graph, window: Window, bench: Array, shunned: int, level: int) -> None:
     """Set each slot's appeal: signals that many neurons read will stay, so they cost least."""
     frame, plan = window.frame[0], bench.plan
     for slot in range(frame.slots):
-        node = np.int64(frame.nodes[slot])
+        node = wide(frame.nodes[slot])
         record, is_input = graph.nodes[node], not is_neuron(graph, node)
         usable = frame.standing[slot] == PLAIN and node != shunned
         usable &= is_input or (record.refs > 0 and record.count > 1)
@@ -124,7 +126,7 @@ def offer(graph: Graph, window: Window, bench: Array, shunned: int, level: int) 
     graph.state[0].work += 4 * frame.slots
 
 
-@routine
+@inlined
 def to_nodes(window: Window, form: Array) -> None:
     for term in range(form.count):
         literal = form.literals[term]
@@ -140,7 +142,7 @@ def copy_form(source: Array, target: Array) -> None:
 
 @routine
 def tabulate(window: Window, form: Array) -> None:
-    clear(table(window, np.int64(SUMS)))
+    clear(table(window, SUMS))
     for term in range(form.count):
         accumulate(window, form.literals[term], form.weights[term])
 
@@ -155,7 +157,7 @@ def _guess_terms(graph: Graph, window: Window, bench: Array, node: int, shunned:
         source = term.literal >> 1
         if source != shunned and (random_below(graph, 2) if afresh else index != dropped):
             weight = 1 if afresh else scale * term.weight
-            _add_guess(graph, window, bench, np.int64(term.literal), weight)
+            _add_guess(graph, window, bench, wide(term.literal), weight)
         elif is_neuron(graph, source) and (afresh or source == shunned):
             share = 75 if afresh else 100 // (graph.nodes[source].count + 1)
             for below in terms(graph, source):
@@ -181,8 +183,8 @@ def _add_guess(graph: Graph, window: Window, bench: Array, literal: int, weight:
 def _find_band(graph: Graph, window: Window, top: Array) -> bool:
     """Write the helper's goal; False if the guess settles no row."""
     tabulate(window, top)
-    sums, goal = table(window, np.int64(SUMS)), table(window, np.int64(GOAL))
-    band, low, high = table(window, np.int64(HELPER_GOAL)), np.uint8(255), np.uint8(0)
+    sums, goal = table(window, SUMS), table(window, GOAL)
+    band, low, high = table(window, HELPER_GOAL), np.uint8(255), np.uint8(0)
     for row in range(len(goal)):
         low = min(low, sums[row] if goal[row] == ON else np.uint8(255))
         high = max(high, sums[row] if goal[row] == OFF else np.uint8(0))
@@ -201,7 +203,7 @@ def _accept(graph: Graph, bench: Array, node: int, form: Array) -> bool:
     change = _energy(plan, 1, True) if bench.helper.count else 0.0
     for new in (form, bench.helper):
         for literal in new.literals[: new.count]:
-            change += _count_reader(graph, plan, literal >> 1, np.int64(1))
+            change += _count_reader(graph, plan, literal >> 1, wide(1))
     taken = added = 0
     dying = node
     while dying != NONE:
@@ -210,9 +212,9 @@ def _accept(graph: Graph, bench: Array, node: int, form: Array) -> bool:
             added += 1
         dying = NONE
         while dying == NONE and taken < added:
-            source = np.int64(changed[taken])
+            source = wide(changed[taken])
             taken += 1
-            change += _count_reader(graph, plan, source, np.int64(-1))
+            change += _count_reader(graph, plan, source, wide(-1))
             if not nodes[source].refs and is_neuron(graph, source):
                 dying = source
     for source in changed[:added]:
@@ -223,15 +225,17 @@ def _accept(graph: Graph, bench: Array, node: int, form: Array) -> bool:
     return bool(change <= plan.allowances[random_below(graph, len(plan.allowances))])
 
 
-@routine
+@inlined
 def _count_reader(graph: Graph, plan: Array, node: int, step: int) -> float:
-    refs, costs = np.int64(graph.nodes[node].refs), is_neuron(graph, node)
+    refs, costs = wide(graph.nodes[node].refs), is_neuron(graph, node)
     graph.nodes[node].refs += step
     return _energy(plan, refs + step, costs) - _energy(plan, refs, costs)
 
 
-@routine
+@inlined
 def _energy(plan: Array, readers: int, costs: bool) -> float:
     """A neuron costs 1, and more as it gains readers, so that seldom-read ones tend to vanish."""
-    neuron = 1 + plan.sharing_cost * (1 - 1 / readers) if costs and readers else 0.0
+    neuron = 0.0
+    if costs and readers:
+        neuron = 1 + plan.sharing_cost * _LOGARITHMS[min(readers, len(_LOGARITHMS)) - 1]
     return float(neuron + plan.synapse_cost * readers)

@@ -48,9 +48,8 @@ class Run:
     @property
     def is_minimal(self) -> bool:
         """Every neuron is an output."""
-        return self.size <= np.count_nonzero(
-            self.graph.nodes["count"][np.unique(self._drivers)] > 1
-        )
+        drivers = self.graph.nodes[np.unique(self._drivers)]
+        return self.size <= int(np.count_nonzero(drivers["count"] > 1))
 
     @property
     def _drivers(self) -> Array:

@@ -10,7 +10,7 @@ from logic2neuron.synthesis.lowering import Limits
 from logic2neuron.synthesis.search.graph import MOST_TERMS, from_circuit, to_circuit
 from logic2neuron.synthesis.search.plan import Plan
 from logic2neuron.synthesis.search.runs import Run
-from logic2neuron.synthesis.search.window import MOST_SLOTS, MOST_WEIGHT
+from logic2neuron.synthesis.search.window import MOST_WEIGHT
 
 Line = Callable[[Run], None]
 
@@ -39,11 +39,9 @@ def _budget(synapses: int, effort: int) -> float:
 
 def _recognise_outputs(run: Run, plan: Plan, input_count: int) -> None:
     """Make one neuron of each output that is a threshold function of a few inputs."""
-    whole = plan._replace(leaf_spread=0, reader_share=0, refits=1, helper_refits=0, keep_share=0)
+    whole = plan._replace(reader_share=0, refits=1, helper_refits=0, keep_share=0)
     if input_count <= plan.leaves:
-        run.sweep_outputs(
-            whole._replace(window_nodes=MOST_SLOTS // 2, leaves_only=True, shuns=False)
-        )
+        run.sweep_outputs(whole._replace(whole_share=100, leaves_only=True, shuns=False))
 
 
 def _fewest_neurons(run: Run, plan: Plan, work: float, has_adders: bool) -> Run:
@@ -54,7 +52,7 @@ def _fewest_neurons(run: Run, plan: Plan, work: float, has_adders: bool) -> Run:
         if not run.is_minimal and (fan_in <= 6 or plan.fan_in > 6):
             lines = [
                 partial(Run.anneal, plan=narrow._replace(temperature=heat), work=share * work)
-                for heat in ((0.05, 0.15) if fan_in < 4 else (0.15, 0.3))
+                for heat in ((0.05, 0.15) if fan_in < 4 else (0.12, 0.22))
             ]
             run = min(*_race(run, lines, stage), run, key=lambda rival: rival.size)
     return run
@@ -65,7 +63,12 @@ def _fewest_levels(run: Run, plan: Plan, work: float, has_adders: bool) -> Run:
         for fan_in in sorted({min(fan_in, plan.fan_in) for fan_in in fan_ins}):
             level = plan._replace(fan_in=fan_in, keeps_depth=True, helper_refits=1)
             hurrying = level._replace(
-                lateness_appeal=12, leaves=11, reader_share=0, refits=5, temperature=1e9
+                lateness_appeal=12,
+                whole_share=20,
+                leaves=11,
+                reader_share=0,
+                refits=5,
+                temperature=1e9,
             )
             rival.flatten(hurrying, level._replace(leaves=8, refits=2, temperature=0.02), work / 2)
 
@@ -104,4 +107,6 @@ def _polish(run: Run, plan: Plan) -> None:
     lean = plan._replace(synapse_cost=0.05, sharing_cost=0.0, helper_refits=0, keep_share=100)
     if run.is_promising(lean):
         run.sweep(lean._replace(refits=3))
-        run.sweep(lean._replace(refits=1, shuns=False, reader_share=0, window_nodes=1))
+        run.sweep(
+            lean._replace(refits=1, shuns=False, reader_share=0, window_nodes=1, whole_share=0)
+        )

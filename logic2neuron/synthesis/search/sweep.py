@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from logic2neuron.core.kernels import kernel, routine
+from logic2neuron.core.kernels import kernel, routine, wide
 from logic2neuron.synthesis.search.fitting import FITTER, aim_at
 from logic2neuron.synthesis.search.graph import (
     FORM,
@@ -28,7 +28,7 @@ def sweep(graph: Graph, window: Window, benches: Array, order: Array) -> int:
     """Visit the nodes of `order` until the log is nearly full; return how many were visited."""
     bench = benches[0]
     for visited in range(len(order)):
-        node = np.int64(order[visited])
+        node = wide(order[visited])
         record = graph.nodes[node]
         if log_is_full(graph, node):
             return visited
@@ -44,8 +44,8 @@ def sweep(graph: Graph, window: Window, benches: Array, order: Array) -> int:
 def _visit(graph: Graph, window: Window, bench: Array, node: int) -> None:
     if not open_window(graph, window, node, bench.plan):
         return
-    aim_at(window, bench.fitter, np.int64(GOAL))
-    for _ in range(bench.plan.refits):
+    aim_at(window, bench.fitter, wide(GOAL))
+    for _ in range(bench.plan.refits * (1 + (window.frame[0].slots > 2 * bench.plan.window_nodes))):
         refit(
             graph, window, bench, node, _source_to_shun(graph, node) if bench.plan.shuns else NONE
         )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logic2neuron.core.kernels import routine, view
+from logic2neuron.core.kernels import inlined, routine, view, wide
 from logic2neuron.synthesis.search.graph import NONE, Array, Graph, is_neuron, random_below, terms
 
 MOST_WINDOW_LEAVES = 12
@@ -18,6 +18,7 @@ OFF, ON, FREE = 0, 1, 2  # what a neuron must do on one assignment
 PLAIN, DOWNSTREAM, UNSAFE = 0, 1, 2  # how a node stands to the centre of the window
 
 _MOST_CUT = 512
+_WHOLE_WINDOW_NODES = 640
 _MOST_SCANNED_READERS = 48
 _MOST_ANCESTORS = 64
 _SMALLEST_TABLE = 64
@@ -54,7 +55,7 @@ def table(window: Window, slot: int) -> Array:
     return window.tables[start : start + size]
 
 
-@routine
+@inlined
 def slot_of(graph: Graph, window: Window, node: int) -> int:
     record = graph.nodes[node]
     return int(record.slot if record.seen == window.frame[0].stamp else NONE)
@@ -63,10 +64,18 @@ def slot_of(graph: Graph, window: Window, node: int) -> int:
 @routine
 def open_window(graph: Graph, window: Window, centre: int, plan: Array) -> bool:
     """Choose and tabulate a window, leaving in GOAL what its centre must do."""
-    if not _grow(graph, window, centre, plan):
+    leaves = plan.leaves - random_below(graph, plan.leaf_spread + 1)
+    leaves = min(plan.leaves, max(leaves, graph.nodes[centre].count + 2))
+    # With so few inputs, a window can reach them all, and so see every don't-care.
+    inputs = graph.state[0].first_gate - 1
+    whole = inputs <= plan.leaves and random_below(graph, 100) < plan.whole_share
+    leaves = plan.leaves if whole else leaves
+    widest = _MOST_CUT // 2 if whole else leaves + plan.overshoot
+    most_nodes = _WHOLE_WINDOW_NODES if whole else plan.window_nodes
+    if not _grow(graph, window, centre, plan, (leaves, widest, most_nodes)):
         return False
     frame = window.frame[0]
-    _add_neighbours(graph, window, plan.window_nodes)
+    _add_neighbours(graph, window, most_nodes)
     _classify(graph, window, centre)
     frame.size = max(_SMALLEST_TABLE, 1 << frame.leaves)
     observed_directly = frame.root_nodes[0] == centre
@@ -74,34 +83,33 @@ def open_window(graph: Graph, window: Window, centre: int, plan: Array) -> bool:
         if slot < frame.leaves:
             _fill_variable(table(window, slot), slot)
         elif frame.standing[slot] == PLAIN or frame.nodes[slot] == centre or not observed_directly:
-            _evaluate(graph, window, slot, np.int64(0))
+            _evaluate(graph, window, slot, wide(0))
     _find_goal(graph, window, centre)
     return True
 
 
 @routine
-def _grow(graph: Graph, window: Window, centre: int, plan: Array) -> bool:
-    """Expand the cut where it reconverges most, and keep the last one that had few enough leaves."""
+def _grow(
+    graph: Graph, window: Window, centre: int, plan: Array, sizes: tuple[int, int, int]
+) -> bool:
+    """Expand the cut where it reconverges most, and keep the last with few enough leaves."""
     frame = window.frame[0]
     _restart(graph, frame)
     frame.cut_size, inner, kept = 0, 0, 0
     if graph.nodes[centre].total > MOST_WEIGHT or graph.nodes[centre].count > _MOST_CUT // 2:
         return False
     graph.nodes[centre].seen = frame.stamp
-    leaves = plan.leaves - random_below(graph, plan.leaf_spread + 1)
-    leaves = min(plan.leaves, max(leaves, graph.nodes[centre].count + 2))
+    leaves, widest, most_nodes = sizes
     inner = _expand(graph, frame, centre, inner)
     if random_below(graph, 100) < plan.reader_share:
         inner = _take_readers(graph, frame, centre, inner, leaves)
-    few_inputs = graph.state[0].first_gate <= leaves + 1
-    widest = _MOST_CUT // 2 if few_inputs else leaves + plan.overshoot
     while True:
         if frame.cut_size <= leaves:
             kept = inner
         place = _cheapest_leaf(graph, frame, widest, plan.lateness_appeal)
-        if place == NONE or inner >= plan.window_nodes:
+        if place == NONE or inner >= most_nodes:
             break
-        leaf = np.int64(frame.cut[place])
+        leaf = wide(frame.cut[place])
         frame.cut_size -= 1
         frame.cut[place] = frame.cut[frame.cut_size]
         inner = _expand(graph, frame, leaf, inner)
@@ -116,7 +124,7 @@ def _restart(graph: Graph, frame: Array) -> None:
     frame.stamp = graph.state[0].stamp
 
 
-@routine
+@inlined
 def _expand(graph: Graph, frame: Array, node: int, inner: int) -> int:
     frame.inner[inner] = node
     for term in terms(graph, node):
@@ -127,7 +135,7 @@ def _expand(graph: Graph, frame: Array, node: int, inner: int) -> int:
     return inner + 1
 
 
-@routine
+@inlined
 def _unseen_sources(graph: Graph, frame: Array, node: int) -> int:
     if graph.nodes[node].total > MOST_WEIGHT:
         return _MOST_CUT
@@ -141,7 +149,7 @@ def _unseen_sources(graph: Graph, frame: Array, node: int) -> int:
 def _cheapest_leaf(graph: Graph, frame: Array, widest: int, lateness_appeal: int) -> int:
     best, least = NONE, 1 << 30
     for place in range(frame.cut_size):
-        leaf = np.int64(frame.cut[place])
+        leaf = wide(frame.cut[place])
         if is_neuron(graph, leaf):
             growth = _unseen_sources(graph, frame, leaf) - 1
             if growth < 0:
@@ -158,7 +166,7 @@ def _take_readers(graph: Graph, frame: Array, centre: int, inner: int, leaves: i
     """Take in the readers of the centre, which show where its value does not matter."""
     edge = graph.nodes[centre].head if graph.nodes[centre].refs <= 3 else NONE
     while edge != NONE:
-        reader = np.int64(graph.edges[edge].owner)
+        reader = wide(graph.edges[edge].owner)
         if graph.nodes[reader].count < 2 or graph.nodes[reader].seen == frame.stamp:
             break
         if frame.cut_size + _unseen_sources(graph, frame, reader) > leaves:
@@ -182,15 +190,15 @@ def _assign_slots(graph: Graph, frame: Array, inner: Array) -> None:
         inner[place] = node
     frame.slots = 0
     for node in inner:
-        for term in terms(graph, np.int64(node)):
+        for term in terms(graph, wide(node)):
             if nodes[term.literal >> 1].seen != frame.stamp:
                 add_slot(graph, frame, term.literal >> 1)
     frame.leaves = frame.slots
     for node in inner:
-        add_slot(graph, frame, np.int64(node))
+        add_slot(graph, frame, wide(node))
 
 
-@routine
+@inlined
 def add_slot(graph: Graph, frame: Array, node: int) -> None:
     graph.nodes[node].seen, graph.nodes[node].slot = frame.stamp, frame.slots
     frame.nodes[frame.slots], frame.standing[frame.slots] = node, PLAIN
@@ -205,10 +213,14 @@ def _add_neighbours(graph: Graph, window: Window, most: int) -> None:
         for _ in range(_MOST_SCANNED_READERS):
             if edge == NONE or frame.slots == most:
                 break
-            reader = np.int64(graph.edges[edge].owner)
+            reader = wide(graph.edges[edge].owner)
             fresh = graph.nodes[reader].seen != frame.stamp and graph.nodes[reader].count > 1
-            if fresh and not _unseen_sources(graph, frame, reader):
-                add_slot(graph, frame, reader)
+            if fresh and graph.nodes[reader].total <= MOST_WEIGHT:
+                for term in terms(graph, reader):
+                    if graph.nodes[term.literal >> 1].seen != frame.stamp:
+                        break
+                else:
+                    add_slot(graph, frame, reader)
             edge = graph.edges[edge].next
         slot += 1
 
@@ -218,7 +230,7 @@ def _classify(graph: Graph, window: Window, centre: int) -> None:
     """Mark what depends on the centre. Roots are those of them that are read from outside."""
     frame = window.frame[0]
     for slot in range(frame.slots):
-        node, frame.inside_refs[slot] = np.int64(frame.nodes[slot]), 0
+        node, frame.inside_refs[slot] = wide(frame.nodes[slot]), 0
         if slot < frame.leaves:
             frame.standing[slot] = UNSAFE if _may_depend(graph, frame, node, centre) else PLAIN
         elif node == centre:
@@ -245,7 +257,7 @@ def _may_depend(graph: Graph, frame: Array, leaf: int, centre: int) -> bool:
     rank, pending = graph.nodes[centre].rank, frame.ancestors
     pending[0], taken, added = leaf, 0, int(graph.nodes[leaf].rank > rank)
     while taken < added:
-        for term in terms(graph, np.int64(pending[taken])):
+        for term in terms(graph, wide(pending[taken])):
             source = term.literal >> 1
             if source == centre or added == _MOST_ANCESTORS:
                 return True
@@ -256,32 +268,32 @@ def _may_depend(graph: Graph, frame: Array, leaf: int, centre: int) -> bool:
     return False
 
 
-@routine
+@inlined
 def _fill_variable(column: Array, leaf: int) -> None:
     bit = np.uint16(1 << leaf)
     for row in range(len(column)):
         column[row] = 255 if np.uint16(row) & bit else 0
 
 
-@routine
+@inlined
 def clear(column: Array) -> None:
     for row in range(len(column)):
         column[row] = 0
 
 
-@routine
+@inlined
 def accumulate(window: Window, literal: int, weight: int) -> None:
     """Add a weighted literal, given as 2 * slot + negated, to SUMS."""
-    sums, column = table(window, np.int64(SUMS)), table(window, literal >> 1)
+    sums, column = table(window, SUMS), table(window, literal >> 1)
     flip, amount = np.uint8(-(literal & 1) & 255), np.uint8(weight)
     for row in range(len(sums)):
         sums[row] += (column[row] ^ flip) & amount
 
 
-@routine
+@inlined
 def compare(window: Window, slot: int, bound: int) -> None:
     """Fill the table of `slot` with SUMS >= bound."""
-    sums, column = table(window, np.int64(SUMS)), table(window, slot)
+    sums, column = table(window, SUMS), table(window, slot)
     least, true = np.uint8(min(max(bound, 0), 255)), np.uint8(255 if bound <= 255 else 0)
     for row in range(len(sums)):
         column[row] = true if sums[row] >= least else np.uint8(0)
@@ -291,29 +303,29 @@ def compare(window: Window, slot: int, bound: int) -> None:
 def _evaluate(graph: Graph, window: Window, slot: int, shift: int) -> None:
     """Tabulate a node; with a `shift` to the second bank, as if the centre were flipped."""
     frame = window.frame[0]
-    node = np.int64(frame.nodes[slot])
-    clear(table(window, np.int64(SUMS)))
+    node = wide(frame.nodes[slot])
+    clear(table(window, SUMS))
     for term in terms(graph, node):
-        source = np.int64(graph.nodes[term.literal >> 1].slot)
+        source = wide(graph.nodes[term.literal >> 1].slot)
         source += shift if frame.standing[source] == DOWNSTREAM else 0
-        accumulate(window, 2 * source + (term.literal & 1), np.int64(term.weight))
-    compare(window, slot + shift, np.int64(graph.nodes[node].bound))
+        accumulate(window, 2 * source + (term.literal & 1), wide(term.weight))
+    compare(window, slot + shift, wide(graph.nodes[node].bound))
     graph.state[0].work += (graph.nodes[node].count + 2) * (4 + (frame.size >> 7))
 
 
 @routine
 def _find_goal(graph: Graph, window: Window, centre: int) -> None:
-    frame, own = window.frame[0], np.int64(graph.nodes[centre].slot)
-    goal, value, flipped = table(window, np.int64(GOAL)), table(window, own), own + MOST_SLOTS
+    frame, own = window.frame[0], wide(graph.nodes[centre].slot)
+    goal, value, flipped = table(window, GOAL), table(window, own), own + MOST_SLOTS
     opposite = table(window, flipped)
     for row in range(len(goal)):
         opposite[row] = ~value[row]
     for slot in range(own + 1, graph.nodes[frame.root_nodes[frame.roots - 1]].slot + 1):
         if frame.standing[slot] == DOWNSTREAM:
-            _evaluate(graph, window, slot, np.int64(MOST_SLOTS))
+            _evaluate(graph, window, slot, wide(MOST_SLOTS))
     clear(goal)
     for root in frame.root_nodes[: frame.roots]:
-        slot = np.int64(graph.nodes[root].slot)
+        slot = wide(graph.nodes[root].slot)
         before, after = table(window, slot), table(window, slot + MOST_SLOTS)
         for row in range(len(goal)):
             goal[row] |= before[row] ^ after[row]
