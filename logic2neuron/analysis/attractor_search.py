@@ -13,7 +13,7 @@ State = tuple[int, ...]
 
 SAMPLED_STARTS = 1024
 _CONFLICTS = 10_000  # between two looks at the time
-_MOST_GATE_VISITS, _FEWEST_TICKS, _MOST_TICKS = 2_000_000, 32, 2048
+_MOST_GATE_VISITS, _FEWEST_TICKS, _MOST_TICKS = 2_000_000, 64, 2048
 
 
 def fixed_points(step: Circuit, most: int, seconds: float) -> tuple[list[State], bool | None]:
@@ -39,22 +39,19 @@ def fixed_points(step: Circuit, most: int, seconds: float) -> tuple[list[State],
 
 
 def sampled_cycles(step: Circuit, seed: int) -> tuple[list[list[State]], int]:
-    """The cycles that random starts reach, and the ticks allowed to reach one or go round it."""
+    """The cycles that random starts reach, and how many ticks they were followed for.
+
+    All starts run at once, one to each bit of an integer, by Brent's method.
+    """
     gates, literals = list(step.gates()), step.output_literals.tolist()
     cost = len(step.literals) + len(literals)
-    ticks = max(_FEWEST_TICKS, min(_MOST_TICKS, _MOST_GATE_VISITS // cost))
+    most = max(_FEWEST_TICKS, min(_MOST_TICKS, _MOST_GATE_VISITS // cost))
     ones, shape = (1 << SAMPLED_STARTS) - 1, (SAMPLED_STARTS, len(literals))
-    columns = pack_columns(np.random.default_rng(seed).integers(0, 2, shape, np.uint8))
-
-    def tick(columns: list[int]) -> list[int]:
-        values = node_values(gates, columns, ones)
-        return [values[literal >> 1] ^ (ones if literal & 1 else 0) for literal in literals]
-
-    for _ in range(ticks):
-        columns = tick(columns)
-    history, waiting, cycles, known = [columns], ones, [], set[State]()
-    while waiting and len(history) <= ticks:
-        columns, returned = tick(columns), waiting
+    history = [pack_columns(np.random.default_rng(seed).integers(0, 2, shape, np.uint8))]
+    waiting, ticks, cycles, known = ones, 0, [], set[State]()
+    while waiting and ticks < most:
+        values, returned, ticks = node_values(gates, history[-1], ones), waiting, ticks + 1
+        columns = [values[literal >> 1] ^ (ones if literal & 1 else 0) for literal in literals]
         for now, then in zip(columns, history[0], strict=True):
             returned &= ~(now ^ then)
         waiting ^= returned
@@ -62,7 +59,7 @@ def sampled_cycles(step: Circuit, seed: int) -> tuple[list[list[State]], int]:
             if returned >> lane & 1 and _state(columns, lane) not in known:
                 cycles.append([_state(earlier, lane) for earlier in history])
                 known.update(cycles[-1])
-        history.append(columns)
+        history = [columns] if ticks.bit_count() == 1 else [*history, columns]
     return cycles, ticks
 
 

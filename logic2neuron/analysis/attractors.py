@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,8 @@ from logic2neuron.dynamics.recurrent import Ending, Run
 MOST_ENUMERATED = 25  # variables; the tables then take 256 MB
 _MOST_GATE_STATES = 1 << 40  # about a minute
 _MOST_STATES_LISTED = 4096  # of one cycle
-_ODE_STARTS, _ODE_TIME = 8, 2000  # states of a cycle, and how many of the longest tau each may run
+_ODE_STARTS, _ODE_TIME = 8, 60  # states of a cycle, and a first run's length in the longest tau
+_LONGER = 30
 _ORBIT_SAMPLES = 4096
 _FATES = {
     Ending.SETTLED: "settles in a fixed point",
@@ -141,7 +143,7 @@ def _searched(step: Circuit, limit: int, seed: int, seconds: float) -> Attractor
     method = (
         f"fixed points by SAT{', which ran out of time' * (more is None)}; cycles from "
         f"{SAMPLED_STARTS:,} of the 2^{len(step.inputs)} states (seed {seed}), each run for "
-        f"up to {2 * ticks:,} ticks, so there may be others"
+        f"{ticks:,} ticks, so there may be others"
     )
     return Attractors(
         step.inputs,
@@ -168,7 +170,10 @@ def _in_ode(
         values = {**held, **dict(zip(variables, state, strict=True))}
         start = [values.get(name, 0) for name in network.names]
         row = [values[name] for name in network.inputs]
-        run = recurrent.run(network, start, inputs=row, until=_ODE_TIME * network.taus.max())
+        attempt = partial(recurrent.run, network, start, inputs=row)
+        run = attempt(until=_ODE_TIME * network.taus.max())
+        if run.ending is Ending.UNDECIDED:
+            run = attempt(until=_LONGER * run.time)
         if run.period and (shared := _orbit(network, run, row, variables) & set(cycle.states)):
             text = f"oscillates through {len(shared)} of these states, period {run.period:.4g} tau"
             return replace(cycle, ode=text, ode_period=run.period)
@@ -182,5 +187,6 @@ def _orbit(network: Network, run: Run, row: list[int], variables: tuple[str, ...
     stimulus = Stimulus(np.zeros(1), np.array([row], np.uint8), run.period or 0)
     numbers = {name: number for number, name in enumerate(network.signals)}
     trace = Tracer(network, stimulus, np.array([numbers[name] for name in variables]), run.levels)
-    states = np.unique(trace(np.linspace(0, stimulus.until, _ORBIT_SAMPLES)) > 0.5, axis=0)
-    return set(map(tuple, states.astype(int).tolist()))
+    states = trace(np.linspace(0, stimulus.until, _ORBIT_SAMPLES)) > 0.5
+    new = np.diff(states, axis=0, prepend=~states[:1]).any(axis=1)
+    return set(map(tuple, states[new].astype(int).tolist()))

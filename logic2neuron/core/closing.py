@@ -32,8 +32,9 @@ def close(network: Network, *, show_state: bool = False) -> Network:
 def open_stage() -> Network:
     """Half a latch with its loop cut, which bounds the time and the error that a latch bears."""
     neurons = _stage(["set", "reset", "held"], first=3, data=0, clock=1, opens_on=1, initial=0)
-    neurons[-1] = neurons[-1]._replace(sources=[3, 4, 2])
-    return Network.of(["data", "clock", "before"], neurons, {"held": 5}, name="latch")
+    return Network.of(
+        ["data", "clock", "before"], _moved(neurons, [0, 1, 2, 3, 4, 2]), {"held": 5}, name="latch"
+    )
 
 
 def open_logic(network: Network) -> Network:
@@ -64,14 +65,15 @@ def _close_machine(network: Network) -> Network:
 def _stage(
     names: Sequence[str], first: int, data: int, clock: int, opens_on: int, initial: int
 ) -> list[Neuron]:
-    """Two gates, of which one fires while the clock is `opens_on`, and a neuron that holds.
+    """A neuron that holds, and two gates that flip it while the clock is `opens_on`.
 
-    A closing gate only fades, and until it has, it repeats what is held. So no edge glitches.
+    A gate fires only while the data differs from what is held, so an idle latch never switches.
+    One that is fading repeats what is held, so no edge glitches.
     """
-    gate = 1 if opens_on else -1
+    gate, read = 1 if opens_on else -1, [data, first + 2, clock]
     return [
-        Neuron(names[0], [data, clock], [1, gate], opens_on + 1),
-        Neuron(names[1], [data, clock], [-1, gate], opens_on),
+        Neuron(names[0], read, [1, -1, gate], opens_on + 1),
+        Neuron(names[1], read, [-1, 1, gate], opens_on + 1),
         Neuron(names[2], [first, first + 1, first + 2], [1, -1, 1], 1, initial=initial),
     ]
 

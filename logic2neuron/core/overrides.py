@@ -2,13 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TypeVar
 
 from logic2neuron.core.circuit import FALSE, TRUE, Circuit
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network, Neuron
 
-Logic = TypeVar("Logic", Circuit, Network)
 _TAUS = 1e-6, 1e6
 
 
@@ -20,12 +18,12 @@ def state_names(logic: Circuit | Network) -> tuple[str, ...]:
 
 
 def override(
-    logic: Logic,
+    logic: Circuit | Network,
     *,
     fix: Mapping[str, int] | None = None,
     initial: Mapping[str, int] | None = None,
     taus: Mapping[str, float] | None = None,
-) -> Logic:
+) -> Circuit | Network:
     """`logic` with some genes, latches or neurons held at a value, started at one, or repaced."""
     fix, taus = dict(fix or {}), dict(taus or {})
     starts = {**(initial or {}), **fix}

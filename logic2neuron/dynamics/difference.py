@@ -52,9 +52,7 @@ class BitTracer(Tracer):
     def __init__(
         self, network: Network, stimulus: Stimulus, signals: Ints, mode: str, seed: int
     ) -> None:
-        ticking = replace(
-            network, taus=np.sign(network.taus), initial=(network.initial > 0.5) * 1.0
-        )
+        ticking = replace(network, taus=np.sign(network.taus), initial=network.initial.round())
         super().__init__(ticking, stimulus, signals, "step", None, 1.0)
         self._step = Stepper(ticking, mode, seed)
 

@@ -64,9 +64,9 @@ class Tracer:
 
     @property
     def chattering(self) -> Flags:
-        neurons = self._system.signals[self._width :]
-        recent = self.progress["now"] - neurons["last"] <= switching.CALM * self.progress["dwell"]
-        return np.asarray(recent & (neurons["quick"] >= switching.CHATTERING))
+        """For each neuron, whether it has slid lately, even if only now and then."""
+        now, slid = self.progress["now"], self._system.signals["slid"][self._width :]
+        return np.asarray(now - slid <= min(self.progress["patience"], now / 4))
 
     def _follow(self, times: Floats, values: Floats, watching: bool) -> tuple[int, int]:
         self.progress["work"] = _SLICE
@@ -99,7 +99,7 @@ def _system(network: Network, start: Floats) -> System:
     signals["decay"] = summed(
         network.weights * (signals["offset"] * signals["common"])[network.sources]
     )
-    signals["due"], signals["last"] = inf, -inf
+    signals["due"], signals["last"], signals["slid"] = inf, -inf, -inf
     signals["mark"] = np.random.default_rng(0).integers(1 << 62, size=count)
     progress = np.zeros(1, switching.PROGRESS)
     progress[["u", "fade", "rate", "slid_at", "seen_neuron"]] = 1, 1, 1 / common, -1, -1
@@ -111,6 +111,7 @@ def _system(network: Network, start: Floats) -> System:
         _grouped(network.sources, targets, network.weights, count),
         new_queue(count),
         np.zeros(count, np.int64),
+        np.zeros(len(network.sources) + 1, np.uint32),
         np.zeros(count),
     )
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logic2neuron.core.arrays import Floats, Ints
-from logic2neuron.core.kernels import routine
+from logic2neuron.core.kernels import inlined
 
 
 class Queue(NamedTuple):
@@ -21,7 +21,7 @@ def new_queue(count: int) -> Queue:
     return Queue(np.zeros(count + 2, np.int64), np.full(count + 2, inf), np.zeros(count, np.int64))
 
 
-@routine
+@inlined
 def put(queue: Queue, neuron: int, time: float) -> None:
     """Add or move a neuron; an infinite time removes it."""
     members, times, places = queue
@@ -52,6 +52,6 @@ def put(queue: Queue, neuron: int, time: float) -> None:
     members[place], times[place], places[neuron] = neuron, time, place
 
 
-@routine
+@inlined
 def _before(time: float, neuron: int, other_time: float, other: int) -> bool:
     return (time < other_time) | ((time == other_time) & (neuron < other))

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic2neuron.core.arrays import Bits, Flags, Floats, Ints
-from logic2neuron.core.kernels import kernel, routine
+from logic2neuron.core.kernels import inlined, kernel, routine, wide
 from logic2neuron.dynamics.queueing import Queue, put
 
 REACHED, OUT_OF_WORK, REPEATED, SLIDING = range(4)
@@ -21,7 +21,7 @@ CHATTERING = 16  # quick switches, after which a neuron counts as sliding
 QUICK, CALM = 4, 100  # in dwell times: a gap that counts as quick, and one that ends the count
 
 _AT_ONCE = -1.0  # sorts before every time
-_SPAN = 200.0  # time constants, after which u starts again from 1
+_SPAN = 400.0  # time constants, after which u starts again from 1
 _MOST_STEPS = 48
 _SAME_INSTANT = 1e-12
 _SAME_STATE, _SAME_STATE_AGAIN = 1e-12, 1e-9
@@ -33,7 +33,7 @@ SIGNAL = np.dtype(
         *((name, np.bool_) for name in ("goal", "searched", "common", "product", "unsure")),
         ("listed", np.bool_),
         ("quick", np.int16),
-        *((name, np.float64) for name in ("offset", "since", "rate", "last", "point")),
+        *((name, np.float64) for name in ("offset", "since", "rate", "last", "point", "slid")),
         ("mark", np.int64),
     ],
     align=True,
@@ -65,6 +65,7 @@ class System(NamedTuple):
     readers: Synapses
     queue: Queue
     listed: Ints  # delayed neurons that a jump has put on the wrong side: they need no sorting
+    touched: NDArray[np.uint32]  # room for the readers of one signal
     seen: Floats  # the levels that the run is compared with to find its period
 
 
@@ -90,10 +91,10 @@ def follow(
                 break
             for signal in range(width):
                 if records[signal].goal != rows[at.row, signal]:
-                    _switch(system, np.int64(signal))
+                    _switch(system, wide(signal))
             if not at.row:
                 for signal in range(width, len(records)):
-                    _plan(system, np.int64(signal))
+                    _plan(system, wide(signal))
             at.row += 1
         for column, signal in enumerate(signals):
             values[sample, column] = _level(system, signal)
@@ -131,7 +132,7 @@ def _advance(system: System, until: float, watching: bool) -> int:
     return OUT_OF_WORK
 
 
-@routine
+@inlined
 def _pass_time(system: System, time: float) -> None:
     at, signals, sources = system.progress[0], system.signals, system.sources
     if time <= at.now:
@@ -155,14 +156,14 @@ def _pass_time(system: System, time: float) -> None:
         signals[signal].limit, signals[signal].decay = limit, decay
 
 
-@routine
+@inlined
 def _level(system: System, signal: int) -> float:
     at, record = system.progress[0], system.signals[signal]
     fade = at.fade if record.common else exp((record.since - at.now) * record.rate)
     return float(record.goal + record.offset * fade)
 
 
-@routine
+@inlined
 def _note_pace(system: System, neuron: int) -> None:
     at, record = system.progress[0], system.signals[neuron]
     gap, record.last = at.now - record.last, at.now
@@ -173,11 +174,11 @@ def _note_pace(system: System, neuron: int) -> None:
     if record.quick < CHATTERING:
         at.calm_at = at.now
     else:
-        at.slid_at = at.now
+        at.slid_at = record.slid = at.now
     at.switches += 1
 
 
-@routine
+@inlined
 def _switch(system: System, signal: int) -> None:
     at, signals, readers = system.progress[0], system.signals, system.readers
     record = signals[signal]
@@ -190,20 +191,22 @@ def _switch(system: System, signal: int) -> None:
     elif record.rate:
         record.offset = record.offset * exp((record.since - at.now) * record.rate) - change
         record.since = at.now
-    first, stop = readers.starts[signal], readers.starts[signal + 1]
-    at.work -= 8 + np.int64(stop - first)
+    first, stop, fade = readers.starts[signal], readers.starts[signal + 1], at.fade
+    at.work -= 8 + wide(stop - first)
+    count = 0  # Listing the readers to plan, and not branching on each, spares mispredictions.
     for synapse in range(first, stop):
         reader, weight = signals[readers.others[synapse]], readers.weights[synapse]
-        reader.limit += weight * change
-        reader.decay += weight * kick
+        limit, decay = reader.limit + weight * change, reader.decay + weight * kick
+        reader.limit, reader.decay = limit, decay
         # Most readers stay on their side both now and in the limit, and so in between.
-        side = 2.0 * reader.goal - 1.0
-        room = min(side * reader.limit, side * (reader.limit + reader.decay * at.fade))
-        if room <= 0 or reader.due != inf or reader.searched:
-            _plan(system, np.int64(readers.others[synapse]))
+        crosses = ((limit > 0) != reader.goal) | ((limit + decay * fade > 0) != reader.goal)
+        system.touched[count] = readers.others[synapse]
+        count += crosses | (reader.due != inf) | reader.searched
+    for place in range(count):
+        _plan(system, wide(system.touched[place]))
 
 
-@routine
+@inlined
 def _plan(system: System, neuron: int) -> None:
     """Queue the neuron's next switch, supposing that none of its sources switches before."""
     at, record = system.progress[0], system.signals[neuron]
@@ -244,7 +247,7 @@ def _search(system: System, neuron: int, side: float) -> float:
     for step in range(_MOST_STEPS):
         drive = worst = 1.0 if record.product else 0.0
         slope = bend = speed = 0.0
-        at.work -= 4 * np.int64(stop - first)
+        at.work -= 4 * wide(stop - first)
         for synapse in range(first, stop):
             source, weight = system.signals[sources.others[synapse]], sources.weights[synapse]
             away = source.offset * exp((source.since - time) * source.rate)
@@ -288,7 +291,7 @@ def _watch(system: System, neuron: int) -> int:
         allowed, same = _SAME_STATE_AGAIN if at.period else _SAME_STATE * (1 + at.now), True
         at.work -= len(signals)
         for signal in range(len(signals)):
-            same &= abs(_level(system, np.int64(signal)) - system.seen[signal]) <= allowed
+            same &= abs(_level(system, wide(signal)) - system.seen[signal]) <= allowed
         if same:
             confirmed, at.period, renew = at.period > 0, at.now - at.seen_at, True
             if confirmed:
@@ -297,5 +300,5 @@ def _watch(system: System, neuron: int) -> int:
         at.seen_goals, at.seen_neuron, at.seen_at = at.goals, neuron, at.now
         at.next_look = 2 * at.switches
         for signal in range(len(signals)):
-            system.seen[signal] = _level(system, np.int64(signal))
+            system.seen[signal] = _level(system, wide(signal))
     return REACHED
