@@ -89,7 +89,7 @@ def run(
     limit = inf if until is None else float(until)
     if mode == "ode":
         return _integrate(network, levels, row, limit)
-    return _iterate(Stepper(network, mode, seed), (levels > 0.5) * 1.0, row[0], limit)
+    return _iterate(Stepper(network, mode, seed), levels.round(), row[0], limit)
 
 
 def check_mode(mode: str, seed: int) -> None:

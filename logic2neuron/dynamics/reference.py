@@ -48,7 +48,7 @@ def trajectory(
             states = _integrate(network, response, row, state, start, stops, tolerance)
             values[inside, width:], state = states[: inside.sum()], states[-1]
     for sample in values if network.instant_layers else ():
-        sample[:] = response.signals(sample[:width], sample[width:])
+        sample[:] = response.signals(sample[:width].astype(np.uint8), sample[width:])
     return Waveforms(network.signals, samples, values)
 
 

@@ -193,7 +193,7 @@ def _switch(system: System, signal: int) -> None:
         record.since = at.now
     first, stop, fade = readers.starts[signal], readers.starts[signal + 1], at.fade
     at.work -= 8 + wide(stop - first)
-    count = 0  # Listing the readers to plan, and not branching on each, spares mispredictions.
+    count = 0  # Listing the readers to plan spares a hard branch on each.
     for synapse in range(first, stop):
         reader, weight = signals[readers.others[synapse]], readers.weights[synapse]
         limit, decay = reader.limit + weight * change, reader.decay + weight * kick
@@ -243,7 +243,8 @@ def _search(system: System, neuron: int, side: float) -> float:
     """
     at, record, sources = system.progress[0], system.signals[neuron], system.sources
     first, stop = sources.starts[neuron], sources.starts[neuron + 1]
-    record.unsure, time = False, at.now
+    record.unsure = False
+    time: float = at.now
     for step in range(_MOST_STEPS):
         drive = worst = 1.0 if record.product else 0.0
         slope = bend = speed = 0.0

@@ -5,7 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from logic2neuron import load
+from logic2neuron import Network, Neuron, compile, load, save
+from logic2neuron.export.spice.design import Design
+from logic2neuron.export.spice.options import DeckOptions
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 COUNTER, GENES, RING = (EXAMPLES / name for name in ("counter.logic", "stress.bnet", "ring.json"))
@@ -105,3 +107,17 @@ def test_an_exported_network_runs_the_same(cli, source, suffix, tmp_path):
 def test_refusals_give_the_reason(cli, arguments, message):
     result = cli(*arguments)
     assert result.exit_code == 2 and message in result.stderr
+
+
+def test_transistors_are_overlaid_on_the_network_that_they_hold(cli, program, tmp_path):
+    program("ngspice")
+    heavy, deck = tmp_path / "heavy.json", DeckOptions(level="cmos")
+    save(Network.of("abc", [Neuron("y", [0, 1, 2], [1, 1, 1], 3)], {"y": 3}), heavy)
+    waves = columns(cli("simulate", heavy, "--engine", "ngspice", "--level", "cmos"))
+    assert waves["time_tau"][-1] == 8 * Design.of(load(heavy), deck).hold
+    save(compile("y = atleast(9, a, b, c, d, e, f, g, h, i)"), heavy)
+    ones = ",".join(f"{name}=1" for name in "abcdefghi")
+    options = "--engine", "ngspice", "--level", "cmos", "--show", "all", "--set", ones
+    waves = columns(cli("simulate", heavy, *options))
+    built = Design.of(load(heavy), deck).network.names
+    assert len(built) > 1 and all({name, f"{name} (ngspice)"} <= waves.keys() for name in built)
