@@ -6,19 +6,44 @@ from typing import Any
 # Loaded on first use: numpy, numba and sympy would otherwise delay even `--help`.
 _HOMES = {
     "Circuit": "core.circuit",
+    "DeckOptions": "export.spice.options",
+    "Examples": "learning.examples",
     "InputError": "core.errors",
     "Logic2NeuronError": "core.errors",
     "Network": "core.network",
     "Neuron": "core.network",
+    "Stimulus": "core.signals",
+    "Verdict": "verification.verdicts",
+    "Waveforms": "core.signals",
+    "attractors": "analysis.attractors",
+    "certify": "dynamics.bounds",
+    "close": "core.closing",
     "compile": "compiler",
+    "equations": "dynamics.equations",
+    "explain": "analysis.explain",
+    "export_model": "models.running",
+    "export_spiking": "models.spiking",
     "from_sympy": "readers.sympy_logic",
+    "list_models": "models.catalog",
     "load": "readers.formats",
+    "load_model": "models.catalog",
+    "memorize": "learning.memory",
+    "override": "core.overrides",
     "parse": "readers.formats",
+    "run": "dynamics.recurrent",
+    "run_model": "models.running",
     "save": "export.formats",
+    "save_waveforms": "export.waveforms",
     "simulate": "dynamics.simulation",
+    "simulate_spiking": "models.spiking",
+    "table": "export.tables",
+    "timing": "analysis.timing",
     "to_sympy": "readers.sympy_logic",
     "tolerance": "analysis.tolerance",
+    "train": "learning.training",
     "verify": "verification.verify",
+    "verify_spiking": "models.spiking",
+    "write_report": "verification.report",
 }
 __all__ = list(_HOMES)
 
@@ -27,3 +52,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

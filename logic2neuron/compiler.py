@@ -1,15 +1,21 @@
 """Synthesis followed by its proof: no network leaves here unchecked."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 from logic2neuron.core.circuit import Circuit
+from logic2neuron.core.derivation import Derivation
 from logic2neuron.core.errors import UndecidedError
+from logic2neuron.core.memory import collector_paused
 from logic2neuron.core.network import Network
 from logic2neuron.core.options import CompileOptions
 from logic2neuron.proof.equivalence import prove
 from logic2neuron.proof.outcomes import Proved
+from logic2neuron.proof.sweeping import without_duplicates
 from logic2neuron.synthesis.styles import synthesize
+
+_FEWEST_GATES_WITH_TWINS = 500
 
 
 def compile(source: object, **options: Any) -> Network:
@@ -21,11 +27,12 @@ def compile(source: object, **options: Any) -> Network:
     return compile_with(source, CompileOptions(**options))
 
 
+@collector_paused()
 def compile_with(source: object, options: CompileOptions) -> Network:
     logic = as_logic(source)
     if isinstance(logic, Network):
         return logic
-    network = synthesize(logic, options)
+    network = _synthesize_once_each(logic, options)
     if network.latches:
         network.require_margins()
     outcome = prove(logic, network)
@@ -49,6 +56,16 @@ def as_logic(source: object) -> Circuit | Network:
     from logic2neuron.readers.sympy_logic import from_sympy
 
     return from_sympy(source)
+
+
+def _synthesize_once_each(circuit: Circuit, options: CompileOptions) -> Network:
+    """The search sees only a few inputs at a time, so the prover first merges distant twins."""
+    worthwhile = options.style == "threshold" and len(circuit.kinds) >= _FEWEST_GATES_WITH_TWINS
+    reduced = without_duplicates(circuit) if worthwhile else None
+    network = synthesize(reduced or circuit, options)
+    if reduced and isinstance(network.derivation, Derivation):
+        return replace(network, derivation=replace(network.derivation, without_duplicates=True))
+    return network
 
 
 def _check_limits(network: Network, options: CompileOptions) -> None:

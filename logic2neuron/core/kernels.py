@@ -1,10 +1,17 @@
 """The one way in which hot loops are compiled."""
 
+import logging
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from inspect import getfile
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -16,7 +23,12 @@ flag: Callable[[bool], bool] = cast(Any, np.bool_)
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and let threads run it side by side."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # No folder can be written, so each run compiles for itself.
+        compiled.enable_caching()
+        # numba watches only the kernel's own file, but its routines stand in the files beside it.
+        compiled._cache._cache_file._source_stamp = _fingerprint(Path(getfile(function)).parent)
+    return cast(Function, compiled)
 
 
 def routine(function: Function) -> Function:
@@ -38,3 +50,26 @@ def inlined(function: Function) -> Function:
     compiled: Any = routine(function)
     compiled.targetoptions["forceinline"] = True
     return cast(Function, compiled)
+
+
+@cache
+def _fingerprint(folder: Path) -> bytes:
+    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    return sha256(b"".join(source for source in sources if __name__.encode() in source)).digest()
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Explains the wait, once."""
+
+    announced = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.announced and started.data["dispatcher"].__module__.startswith("logic2neuron."):
+            self.announced = True
+            logging.getLogger(__name__).info("compiling kernels, which later runs will reuse")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

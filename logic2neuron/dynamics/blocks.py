@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from logic2neuron.core.arrays import Bits, Floats, Ints
-from logic2neuron.core.kernels import routine
+from logic2neuron.core.kernels import inlined, routine
 from logic2neuron.core.network import Network
 from logic2neuron.dynamics.lanes import (
     WIDTH,
@@ -18,7 +18,6 @@ from logic2neuron.dynamics.lanes import (
     gather_words,
     greater,
     has_bit,
-    inlined,
     lesser,
     load,
     scatter_words,

@@ -15,7 +15,7 @@ from numba import extending, types
 from numba.core import cgutils
 from numpy.typing import DTypeLike, NDArray
 
-from logic2neuron.core.kernels import Function, routine
+from logic2neuron.core.kernels import inlined
 
 WIDTH = 32
 Lanes = Any  # exists only inside compiled code
@@ -33,13 +33,6 @@ def table(rows: int, dtype: DTypeLike) -> Table:
     memory = np.empty(size + _CACHE_LINE, np.uint8)
     skip = -memory.ctypes.data % _CACHE_LINE
     return memory[skip : skip + size].view(dtype).reshape(rows, WIDTH)
-
-
-def inlined(function: Function) -> Function:
-    """A routine of an inner loop, where a call would spill every register."""
-    compiled: Any = routine(function)
-    compiled.targetoptions["forceinline"] = True
-    return compiled  # type: ignore[no-any-return]
 
 
 class _LanesType(types.Type):  # type: ignore[misc]

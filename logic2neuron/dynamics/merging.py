@@ -3,12 +3,12 @@
 An event is a time and a weight. Lists are rows of tables, padded with the horizon and weight 0.
 """
 
+from logic2neuron.core.kernels import inlined
 from logic2neuron.dynamics.lanes import (
     Lanes,
     Table,
     anywhere,
     greater,
-    inlined,
     lesser,
     load,
     store,

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic2neuron.core.arrays import Flags, Floats
-from logic2neuron.core.kernels import routine
+from logic2neuron.core.kernels import inlined, routine
 from logic2neuron.dynamics.lanes import (
     Lanes,
     Table,
@@ -21,7 +21,6 @@ from logic2neuron.dynamics.lanes import (
     exponential,
     filled,
     greater,
-    inlined,
     lesser,
     load,
     magnitude,

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic2neuron.core.arrays import Flags, Floats
-from logic2neuron.core.kernels import routine
+from logic2neuron.core.kernels import inlined, routine
 from logic2neuron.dynamics.lanes import (
     WIDTH,
     Lanes,
@@ -19,7 +19,6 @@ from logic2neuron.dynamics.lanes import (
     anywhere,
     filled,
     greater,
-    inlined,
     lesser,
     load,
     magnitude,

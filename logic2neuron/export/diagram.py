@@ -18,16 +18,16 @@ _MOST_NEURONS, _MOST_SYNAPSES, _MOST_PORTS = 80, 240, 80
 _MOST_ORDERED_INPUTS = 4  # with more, keeping their order costs too many crossings
 _MOST_BANDS = 6
 _LONGEST_NAME = 24
-_FONT = "Helvetica,Arial,sans-serif"
-_INK, _FAINT, _INHIBITION = "#334155", "#64748b", "#c2410c"
-_INPUT = {"shape": "box", "style": "rounded,filled", "fillcolor": "#f1f5f9", "color": _FAINT}
-_OUTPUT = {"shape": "box", "style": "rounded,filled", "fillcolor": "#dcfce7", "color": "#15803d"}
-_NEURON = {"style": "filled", "fillcolor": "#dbeafe", "color": "#1d4ed8"}
+FONT = "Helvetica,Arial,sans-serif"
+_INK, FAINT, _INHIBITION = "#334155", "#64748b", "#c2410c"
+INPUT = {"shape": "box", "style": "rounded,filled", "fillcolor": "#f1f5f9", "color": FAINT}
+OUTPUT = {"shape": "box", "style": "rounded,filled", "fillcolor": "#dcfce7", "color": "#15803d"}
+NEURON = {"style": "filled", "fillcolor": "#dbeafe", "color": "#1d4ed8"}
 _OUTLINE = {
     "style": "rounded,dashed",
     "color": "#7c3aed",
     "fontcolor": "#7c3aed",
-    "fontname": _FONT,
+    "fontname": FONT,
     "fontsize": "11",
 }
 _SUFFIXES = (".dot", ".svg", ".png", ".pdf")
@@ -59,8 +59,11 @@ def save_outlined(network: Network, outlines: Sequence[Outline], path: PathLike)
 
 
 def render(network: Network, format: str = "svg", outlines: Sequence[Outline] = ()) -> bytes:
-    """The diagram as dot, svg, png or pdf. All but the first need the `dot` program."""
-    graph = diagram(network, outlines)
+    return draw(diagram(network, outlines), format)
+
+
+def draw(graph: graphviz.Digraph, format: str) -> bytes:
+    """The graph as dot, svg, png or pdf. All but the first need the `dot` program."""
     if format == "dot":
         return str(graph.source).encode()
     if format == "png":
@@ -81,8 +84,8 @@ def diagram(network: Network, outlines: Sequence[Outline] = ()) -> graphviz.Digr
     graph = graphviz.Digraph(
         "network",
         graph_attr={"rankdir": "LR", "pad": "0.2", "nodesep": "0.3", "ranksep": "0.3"},
-        node_attr={"fontname": _FONT, "fontsize": "12", "height": "0.36", "width": "0.5"},
-        edge_attr={"fontname": _FONT, "fontsize": "11", "arrowsize": "0.7"},
+        node_attr={"fontname": FONT, "fontsize": "12", "height": "0.36", "width": "0.5"},
+        edge_attr={"fontname": FONT, "fontsize": "11", "arrowsize": "0.7"},
     )
     graph.attr("edge", color=_INK, fontcolor=_INK)
     small = (
@@ -96,7 +99,7 @@ def diagram(network: Network, outlines: Sequence[Outline] = ()) -> graphviz.Digr
         _draw_outlines(graph, outlines, nodes)
     elif outlines:
         logging.getLogger(__name__).warning("the network is too large to outline its motifs")
-    graph.attr(label=rf"\n{caption}", fontname=_FONT, fontsize="10", fontcolor=_FAINT)
+    graph.attr(label=rf"\n{caption}", fontname=FONT, fontsize="10", fontcolor=FAINT)
     return graph
 
 
@@ -108,24 +111,24 @@ def _draw_neurons(graph: graphviz.Digraph, network: Network) -> str:
     graph.attr(ranksep="0.8" if network.is_feed_forward and network.depth < 4 else "0.45")
     with graph.subgraph(graph_attr={"rank": "source"}) as side:
         for signal, name in enumerate(network.inputs):
-            side.node(f"s{signal}", _label(name), **_INPUT)
+            side.node(f"s{signal}", label_text(name), **INPUT)
             if signal and len(network.inputs) <= _MOST_ORDERED_INPUTS:
                 side.edge(f"s{signal - 1}", f"s{signal}", style="invis")
     with graph.subgraph(graph_attr={"rank": "sink"}) as side:
         for place, name in enumerate(network.outputs):
-            side.node(f"o{place}", _label(name), **_OUTPUT)
+            side.node(f"o{place}", label_text(name), **OUTPUT)
     for signal, neuron in enumerate(network.neurons, len(network.inputs)):
         bound = f"> {neuron.threshold - 1:g}" if network.literal else f"≥ {neuron.threshold:g}"
         rule = f"{'Π' if neuron.product else 'Σ'} {bound}".replace("-", "−")
         pace = [] if neuron.tau == 1 else [f"τ × {neuron.tau:g}"]
-        graph.node(f"s{signal}", _label(neuron.name, rule, *pace), margin="0.06,0.05", **_NEURON)
+        graph.node(f"s{signal}", label_text(neuron.name, rule, *pace), margin="0.06,0.05", **NEURON)
         for source, weight in zip(neuron.sources, neuron.weights, strict=True):
             label = None if weight == 1 else f"{weight:g}".replace("-", "−")
             style = _INHIBITORY if weight < 0 else {}
             width = "1.8" if abs(weight) > 1 else "1"
             graph.edge(f"s{source}", f"s{signal}", label, penwidth=width, **style)
     for place, signal in enumerate(network.output_signals.tolist()):
-        graph.edge(f"s{signal}", f"o{place}", color=_OUTPUT["color"])
+        graph.edge(f"s{signal}", f"o{place}", color=OUTPUT["color"])
     inhibition = " A dot marks inhibition." * bool((network.weights < 0).any())
     return f"Unmarked weights are 1.{inhibition}"
 
@@ -137,7 +140,7 @@ def _draw_outlines(
     for outline in outlines:
         if own := {name: free.pop(name) for name in outline.neurons if name in free}:
             name = f"cluster_{len(outline.parts)}_{min(own.values())}"
-            style = {"label": _label(outline.label), **_OUTLINE}
+            style = {"label": label_text(outline.label), **_OUTLINE}
             with graph.subgraph(name=name, graph_attr=style) as frame:
                 _draw_outlines(frame, outline.parts, own)
                 for node in own.values():
@@ -146,12 +149,12 @@ def _draw_outlines(
 
 def _draw_bands(graph: graphviz.Digraph, network: Network) -> str:
     bands, width = _bands(network), len(network.inputs)
-    graph.node("s0", _label(counted(width, "input"), _span(network.inputs)), **_INPUT)
+    graph.node("s0", label_text(counted(width, "input"), _span(network.inputs)), **INPUT)
     with graph.subgraph(graph_attr={"rank": "sink"}) as side:
-        label = _label(counted(len(network.outputs), "output"), _span(network.outputs))
-        side.node("o", label, **_OUTPUT)
+        label = label_text(counted(len(network.outputs), "output"), _span(network.outputs))
+        side.node("o", label, **OUTPUT)
     for band in np.unique(bands[width:]).tolist():
-        graph.node(f"s{band}", _band_label(network, bands[width:] == band), shape="box", **_NEURON)
+        graph.node(f"s{band}", _band_label(network, bands[width:] == band), shape="box", **NEURON)
     ends = bands[network.sources].tolist(), bands[width + network.targets].tolist()
     synapses = Counter(zip(*ends, strict=True))
     for (source, target), count in sorted(synapses.items()):
@@ -160,9 +163,7 @@ def _draw_bands(graph: graphviz.Digraph, network: Network) -> str:
             pull = "10" if target == source + 1 else "1"
             graph.edge(f"s{source}", f"s{target}", f"{count:,}", penwidth=thickness, weight=pull)
     for band, count in sorted(Counter(bands[network.output_signals].tolist()).items()):
-        graph.edge(
-            f"s{band}", "o", f"{count:,}", color=_OUTPUT["color"], fontcolor=_OUTPUT["color"]
-        )
+        graph.edge(f"s{band}", "o", f"{count:,}", color=OUTPUT["color"], fontcolor=OUTPUT["color"])
     size = f"{counted(len(network.names), 'neuron')} and {counted(len(network.sources), 'synapse')}"
     return f"A summary of {size}. Each arrow counts the connections between two groups."
 
@@ -181,7 +182,7 @@ def _band_label(network: Network, members: Flags) -> str:
         low, high = levels.min(), levels.max()
         where = f"level {low:,}" if low == high else f"levels {low:,}–{high:,}"
     weights, thresholds = network.weights[members[network.targets]], network.thresholds[members]
-    return _label(
+    return label_text(
         where,
         counted(int(members.sum()), "neuron"),
         counted(len(weights), "synapse"),
@@ -194,7 +195,7 @@ def _span(names: tuple[str, ...]) -> str:
     return ", ".join(names) if len(names) < 3 else f"{names[0][:10]} … {names[-1][:10]}"
 
 
-def _label(*lines: str) -> str:
+def label_text(*lines: str) -> str:
     """Graphviz would otherwise read backslashes, entities and <...> in a name as markup."""
     cut = (
         line if len(line) <= _LONGEST_NAME else line[: _LONGEST_NAME - 1] + "…" for line in lines

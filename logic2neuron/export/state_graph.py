@@ -7,9 +7,18 @@ import graphviz
 import numpy as np
 from numpy.typing import NDArray
 
-from logic2neuron.core.errors import InputError, ToolError
+from logic2neuron.core.errors import InputError
 from logic2neuron.core.files import PathLike, replacing
-from logic2neuron.export.diagram import _FAINT, _FONT, _INPUT, _NEURON, _OUTPUT, _label, check_path
+from logic2neuron.export.diagram import (
+    FAINT,
+    FONT,
+    INPUT,
+    NEURON,
+    OUTPUT,
+    check_path,
+    draw,
+    label_text,
+)
 
 MOST_VARIABLES = 10
 _MOST_LABELLED = 6  # with more variables, only an attractor's states are spelled out
@@ -23,11 +32,7 @@ def save(variables: Sequence[str], successors: NDArray[np.int32] | None, path: P
             f"a state graph is drawn for up to {MOST_VARIABLES} variables, "
             f"and this network has {len(variables)}"
         )
-    graph, kind = state_graph(variables, successors), Path(path).suffix.lower()[1:]
-    try:
-        content = graph.source.encode() if kind == "dot" else graph.pipe(format=kind, quiet=True)
-    except (graphviz.ExecutableNotFound, graphviz.CalledProcessError):
-        raise ToolError("Graphviz is missing or has failed; a .dot file needs none") from None
+    content = draw(state_graph(variables, successors), Path(path).suffix.lower()[1:])
     with replacing(path) as scratch:
         scratch.write_bytes(content)
 
@@ -37,20 +42,20 @@ def state_graph(variables: Sequence[str], successors: NDArray[np.int32]) -> grap
     for _ in variables:  # After as many ticks as there are states, only attractors are left.
         far = far[far]
     recurring, labelled = set(far.tolist()), width <= _MOST_LABELLED
-    order = ", ".join(_label(name) for name in variables)
+    order = ", ".join(label_text(name) for name in variables)
     graph = graphviz.Digraph(
         "states",
-        graph_attr={"rankdir": "LR", "pad": "0.2", "fontname": _FONT, "fontsize": "11"},
-        node_attr={"fontname": _FONT, "fontsize": "11", "height": "0.3", "width": "0.3"},
-        edge_attr={"color": _FAINT, "arrowsize": "0.6" if labelled else "0.2"},
+        graph_attr={"rankdir": "LR", "pad": "0.2", "fontname": FONT, "fontsize": "11"},
+        node_attr={"fontname": FONT, "fontsize": "11", "height": "0.3", "width": "0.3"},
+        edge_attr={"color": FAINT, "arrowsize": "0.6" if labelled else "0.2"},
     )
     graph.attr(label=rf"\nDigits: {order}\nGreen: a fixed point. Blue: a cycle.", nodesep="0.1")
     if not labelled:
         graph.attr(layout="sfdp", overlap="prism", outputorder="edgesfirst")
     for state, following in enumerate(successors.tolist()):
-        style = _INPUT if labelled else {"shape": "point", "width": "0.05", "color": _FAINT}
+        style = INPUT if labelled else {"shape": "point", "width": "0.05", "color": FAINT}
         if state in recurring:
-            style = _OUTPUT if following == state else _NEURON
+            style = OUTPUT if following == state else NEURON
         graph.node(str(state), f"{state:0{width}b}", **style)
         graph.edge(str(state), str(following), penwidth="2" if state in recurring else "0.6")
     return graph

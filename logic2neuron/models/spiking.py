@@ -1,8 +1,7 @@
 """Logic on spikes: `verify`, `simulate` and `export` for networks of biophysical neurons."""
 
-import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from logic2neuron.core.files import PathLike, write_text
 from logic2neuron.core.options import CompileOptions
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics import stimuli
-from logic2neuron.dynamics.jobs import Interrupted, Progress, Workers
+from logic2neuron.dynamics.jobs import Progress, Workers
 from logic2neuron.dynamics.rows import RowCount
 from logic2neuron.dynamics.simulation import port_names, signal_numbers
 from logic2neuron.export import plots
@@ -27,10 +26,9 @@ from logic2neuron.models.running import check_deck_path
 from logic2neuron.models.spikes import SPIKE_LEVEL, SpikingRun
 from logic2neuron.readers.stimulus import find_name
 from logic2neuron.verification.claims import Claim
-from logic2neuron.verification.ports import aligned
 from logic2neuron.verification.sweeps import Reach, sweep
 from logic2neuron.verification.verdicts import Result, Verdict
-from logic2neuron.verification.verify import boolean_function
+from logic2neuron.verification.verify import read_sides, with_result
 
 DEFAULT_NEURON = "hodgkin-huxley"
 ENGINES = ("scipy", *SIMULATORS)
@@ -74,12 +72,11 @@ def verify_spiking(
     names = _engines([engines] if isinstance(engines, str) else list(engines or ["scipy"]))
     if raster is not None and not str(raster).lower().endswith(plots.SUFFIXES):
         raise InputError(f"a raster's name must end in {', '.join(plots.SUFFIXES)}")
-    logic, other = as_logic(source), None if against is None else as_logic(against)
+    logic, other, spec = read_sides(source, against, match)
     population = populate(logic, neuron, **options)
     network, calibration = population.network, population.calibration
-    own = boolean_function(logic)
     claim = Claim(
-        spec=own if other is None else aligned(boolean_function(other), logic, match),
+        spec=spec,
         network=network,
         source=logic,
         compared=other is not None,
@@ -102,15 +99,8 @@ def verify_spiking(
         notes += ("the logic is that of the network's own weights; name another with --against",)
     verdict = Verdict(logic, network, claim.activation, None, (), other, notes)
     for name in names:
-        started, interrupted = time.perf_counter(), False
-        try:
-            result = _swept(population, claim, name, raster if name == names[0] else None)
-        except Interrupted as stop:
-            result, interrupted = stop.partial, True
-        result = replace(result, seconds=time.perf_counter() - started)
-        verdict = replace(verdict, results=(*verdict.results, result), interrupted=interrupted)
-        if interrupted:
-            raise Interrupted(verdict)
+        engine = partial(_swept, population, claim, name, raster if name == names[0] else None)
+        verdict = with_result(verdict, name, engine)
     return verdict
 
 

@@ -229,7 +229,7 @@ def _keeps_roots(model: _Model, step: int) -> bool:
 
 @routine
 def _find_cone(model: _Model, step: int, mark: int) -> int:
-    """List the neurons from the leaves to the roots by rank; -1 if the leaves do not cut them off."""
+    """List the neurons from leaves to roots by rank; -1 if the leaves do not cut them off."""
     nodes, cone, leaves, count = model.nodes, model.cone, _leaves(model, step), 0
     for slot in range(len(leaves)):
         nodes[leaves[slot]].mark, nodes[leaves[slot]].slot = mark, slot

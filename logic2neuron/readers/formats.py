@@ -1,12 +1,10 @@
 """The table of formats, and the three ways into it."""
 
-import gc
 import logging
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -15,6 +13,7 @@ from typing import NamedTuple
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.errors import InputError, Place
 from logic2neuron.core.files import PathLike
+from logic2neuron.core.memory import collector_paused
 from logic2neuron.core.network import Network
 from logic2neuron.readers.text import (
     PACKED_SUFFIXES,
@@ -129,7 +128,7 @@ def _read(
     reader = import_module(f"logic2neuron.readers.{entry.module}")
     given = {"textbook": textbook, "outputs": outputs}
     source = (data, file) if entry.binary else (Document(decode(data, file), file),)
-    with _collector_paused():
+    with collector_paused():
         logic: Circuit | Network = reader.parse(*source, **{o: given[o] for o in entry.options})
     if "\ufffd" in "".join(ports := logic.inputs + logic.outputs):
         name = next(port for port in ports if "\ufffd" in port)
@@ -142,15 +141,3 @@ def _read(
             len(logic.latches),
         )
     return logic
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes millions of objects and no cycles, so searching them only takes time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -1,6 +1,7 @@
 """Matching the ports of two sources, and pooling their don't-cares."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import Circuit, translate
@@ -13,6 +14,20 @@ _UNNAMED_OUTPUT = ("out",)
 _NAMES_SHOWN = 6
 
 
+def widened(source: Circuit | Network, other: Circuit | Network) -> Circuit | Network:
+    """Plain logic with the inputs of `other`, if it lacks some of them and has no others."""
+    if isinstance(source, Network) or source.latches or not set(source.inputs) < set(other.inputs):
+        return source
+    builder = CircuitBuilder(other.inputs)
+    literal_of = dict(zip(other.inputs, builder.input_literals, strict=True))
+    image = builder.include(source, map(literal_of.__getitem__, source.inputs))
+    values, free = (
+        dict(zip(source.outputs, translate(literals.tolist(), image), strict=True))
+        for literals in (source.output_literals, source.dont_cares)
+    )
+    return builder.finish(values, dont_cares=free, name=source.name, reading=source.reading)
+
+
 def aligned(other: Circuit, source: Circuit | Network, match: str) -> Circuit:
     """`other` with the ports of `source`, and free wherever either of them is.
 
@@ -22,6 +37,7 @@ def aligned(other: Circuit, source: Circuit | Network, match: str) -> Circuit:
     if match not in MATCHES:
         raise InputError(f"ports are matched by {' or '.join(MATCHES)}, not by {match!r}")
     by_name = match == "name"
+    other = cast(Circuit, widened(other, source)) if by_name else other
     inputs = _places("input", other.inputs, source.inputs, by_name)
     unnamed = _UNNAMED_OUTPUT in (source.outputs, other.outputs)
     lone = unnamed and len(source.outputs) == len(other.outputs)

@@ -1,8 +1,9 @@
 """Verify that a network's equations settle to the logic that was meant."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from logic2neuron.compiler import as_logic, compile_with
@@ -17,7 +18,7 @@ from logic2neuron.dynamics.rows import RowCount, Rows
 from logic2neuron.export.spice.options import SIMULATORS, DeckOptions
 from logic2neuron.verification.claims import Claim
 from logic2neuron.verification.engines import ENGINES
-from logic2neuron.verification.ports import aligned
+from logic2neuron.verification.ports import aligned, widened
 from logic2neuron.verification.verdicts import Result, Status, Verdict
 
 
@@ -50,10 +51,7 @@ def verify(
         raise InputError("only a simulator can judge transistors; add --engine ngspice or xyce")
     if not timeout > 0:
         raise InputError("the timeout must be a positive number of seconds")
-    logic, other = as_logic(source), None if against is None else as_logic(against)
-    spec = (
-        boolean_function(logic) if other is None else aligned(boolean_function(other), logic, match)
-    )
+    logic, other, spec = read_sides(source, against, match)
     if not spec.outputs:
         raise InputError("the source has no outputs, so there is nothing to verify")
     if rows is not None:
@@ -80,7 +78,7 @@ def verify(
     )
     verdict = Verdict(logic, network, activation, gain, (), other, _notes(claim))
     for name in names or [name for name, engine in ENGINES.items() if engine.by_default(claim)]:
-        verdict = _with_engine(verdict, name, claim)
+        verdict = with_result(verdict, name, partial(ENGINES[name].run, claim))
     return verdict
 
 
@@ -90,6 +88,18 @@ def _engine_names(engines: str | Iterable[str] | None) -> list[str]:
         if name.lower() not in ENGINES:
             raise InputError(f"unknown engine {name!r}; choose from {', '.join(ENGINES)}")
     return list(dict.fromkeys(name.lower() for name in names))
+
+
+def read_sides(
+    source: object, against: object, match: str
+) -> tuple[Circuit | Network, Circuit | Network | None, Circuit]:
+    """The source, what it is compared with, and the function that its network must have."""
+    logic = as_logic(source)
+    if against is None:
+        return logic, None, boolean_function(logic)
+    other = as_logic(against)
+    logic = widened(logic, other) if match == "name" else logic
+    return logic, other, aligned(boolean_function(other), logic, match)
 
 
 def boolean_function(logic: Circuit | Network) -> Circuit:
@@ -117,10 +127,10 @@ def _notes(claim: Claim) -> tuple[str, ...]:
     return tuple(notes)
 
 
-def _with_engine(verdict: Verdict, name: str, claim: Claim) -> Verdict:
+def with_result(verdict: Verdict, name: str, engine: Callable[[], Result]) -> Verdict:
     started, interrupted = time.perf_counter(), False
     try:
-        result = ENGINES[name].run(claim)
+        result = engine()
     except UndecidedError as error:
         result = Result(name, Status.UNDECIDED, str(error))
     except Interrupted as stop:

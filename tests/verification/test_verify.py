@@ -87,7 +87,7 @@ def test_a_bare_expression_matches_a_lone_output():
     ("arguments", "message"),
     [
         ({"against": "y = a & c"}, "only the source has 'b' and only the other has 'c'; rename"),
-        ({"against": "y = a"}, "only the source has 'b'; give both the same inputs"),
+        ({"against": "y = c"}, "only the other has 'c'; give both the same inputs"),
         ({"against": "z = a & b"}, "the outputs differ"),
         ({"against": "a", "match": "position"}, "the source has 2 and the other has 1"),
         ({"engines": ["spice"]}, "unknown engine 'spice'"),
@@ -148,3 +148,16 @@ def test_ctrl_c_says_what_was_covered():
 def test_c499_is_c1355(corpus):
     first, second = (load(corpus / "iscas85" / f"{name}.bench") for name in ("c499", "c1355"))
     assert verify(first, against=second, match="position", rows=256, effort=0).verified
+
+
+@pytest.mark.parametrize(
+    ("source", "against", "status"),
+    [
+        ("a | a & b", "a", "verified"),
+        ("b", "b | a & b", "verified"),
+        ("a & b", "a", "refuted"),
+        ("b", "a & b", "refuted"),
+    ],
+)
+def test_a_simplification_may_lose_an_input(source, against, status):
+    assert verify(source, against=against).status == status

@@ -34,7 +34,7 @@ def optimize(circuit: Circuit, limits: Limits, aim: str, effort: int) -> tuple[C
 
 def _budget(synapses: int, effort: int) -> float:
     """Small circuits are soon exhausted, and large ones get fewer visits to each neuron."""
-    return float(min(4e4 * synapses**2, 1.6e7 * synapses**0.55) * 2.0 ** (effort - 3) + 1)
+    return float(min(4e4 * synapses**2, 2.8e7 * synapses**0.55) * 2.0 ** (effort - 3) + 1)
 
 
 def _recognise_outputs(run: Run, plan: Plan, input_count: int) -> None:

@@ -1,0 +1,99 @@
+"""Whole commands, as a user runs them: start-up, and growth at ten times the size.
+
+python -m benchmarks.commands [start_up] [growth] [large_cnf]
+"""
+
+import os
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.circuits import sorter
+from benchmarks.common import print_header, print_row, print_target
+from logic2neuron import compile, save
+
+PRODUCT = [Path(sys.executable).with_name("logic2neuron")]
+# Each is run on a formula of three inputs, and on sorters as a BLIF file and as a network file.
+COMMANDS = [
+    "compile {source} -o {network}",
+    "verify {source} --effort 0",
+    "verify {network}",
+    "table {network} --rows 4096",
+    "equations {network}",
+    "simulate {network} --set {row} -o waves.vcd",
+    "timing {network}",
+    "tolerance {network} --spread 2% --samples 20 --rows 32",
+    "explain {network} -o back.logic",
+    *(f"export {{network}} -o out.{suffix}" for suffix in ("cir", "blif", "v", "npz", "svg")),
+    "export {network} --level cmos --effort 0 -o out.lib",
+]
+
+
+def run(command, folder=None, **environment):
+    """Seconds and megabytes."""
+    start = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    child = subprocess.Popen(command, cwd=folder, env=os.environ | environment, **quiet)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        raise subprocess.CalledProcessError(child.returncode, command)
+    return time.perf_counter() - start, usage.ru_maxrss / 1000
+
+
+def best(command):
+    return min(run(command)[0] for _ in range(5))
+
+
+def start_up(folder):
+    print_target("seconds for --help", best([*PRODUCT, "--help"]), at_most=0.3)
+    imports = best([sys.executable, "-c", "import sympy, scipy.integrate"])
+    table = best([*PRODUCT, "table", "a & b | c"])
+    print(f"a warm table takes {table:.2f} s; importing sympy and scipy.integrate, {imports:.2f} s")
+    print_target("warm table over those imports", table / imports, at_most=1.5)
+    for command in ("table", "a & b | c"), ("verify", "sum = a ^ b ^ c; carry = maj(a, b, c)"):
+        seconds, _ = run([*PRODUCT, *command], NUMBA_CACHE_DIR=str(folder / command[0]))
+        print_target(f"seconds for a first {command[0]}", seconds, at_most=20)
+
+
+def growth(folder):
+    (folder / "tiny.logic").write_text("w0_0 & b | c")
+    sources = {"tiny.logic": "w0_0=1,b=1,c=0"}
+    for bits in 12, 120:
+        circuit = sorter(8, bits)
+        save(compile(circuit, style="gates"), folder / f"sorter{bits}.blif")
+        ports = enumerate(circuit.inputs)
+        sources[f"sorter{bits}.blif"] = ",".join(f"{name}={n % 3 % 2}" for n, name in ports)
+    print_header("Command", "3 inputs, s", "96 inputs, s", "MB", "960 inputs, s", "MB")
+    worst = 0
+    for template in COMMANDS:
+        lines = [
+            template.format(source=source, network=f"{source}.json", row=row).split()
+            for source, row in sources.items()
+        ]
+        run([*PRODUCT, *lines[0]], folder)
+        (tiny, _), usual, large = (run([*PRODUCT, *line], folder) for line in lines)
+        shown = template.format(source="SOURCE", network="net.json", row="ROW")
+        print_row(f"`{shown}`", tiny, usual[0], round(usual[1]), large[0], round(large[1]))
+        worst = max(worst, large[0] / usual[0], large[1] / usual[1])
+    print_target("worst growth in time or memory", worst, at_most=12)
+
+
+def large_cnf(folder, variables=70_000, clauses=300_000):
+    rng = random.Random(0)
+    picks = (rng.sample(range(1, variables + 1), 3) for _ in range(clauses))
+    lines = [" ".join(str(rng.choice((x, -x))) for x in pick) + " 0\n" for pick in picks]
+    (folder / "big.cnf").write_text(f"p cnf {variables} {clauses}\n{''.join(lines)}")
+    seconds, megabytes = run([*PRODUCT, "export", "big.cnf", "-o", "big.cir"], folder)
+    print_target("seconds from 300,000 clauses to a deck", seconds, at_most=30)
+    print_target("its GB", megabytes / 1000, at_most=2)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (start_up, growth, large_cnf)}
+    with TemporaryDirectory() as scratch:
+        for name in sys.argv[1:] or parts:
+            parts[name](Path(scratch))
