@@ -180,6 +180,7 @@ def cheapest_scipy(network, gains, batches, times, good, tolerances):
         if good(np.concatenate(found, axis=1)):
             passed.add(method)
             best = min(best, spent / sum(map(len, batches)))
+    assert passed, f"solve_ivp got {network.name} right at none of {tolerances}"
     return best
 
 

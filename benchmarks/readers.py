@@ -81,7 +81,7 @@ def main(shrink):
             small, large = (Path(folder, f"{name}.{suffix}") for name in ("small", "large"))
             small.write_bytes(contents(suffix, size // 10))
             large.write_bytes(contents(suffix, size))
-            tenth, whole = load_time(small, 3), load_time(large, 2)
+            tenth, whole = load_time(small, 5), load_time(large, 5)
             print_row(suffix, size, large.stat().st_size / 1e6, whole, tenth, whole / tenth)
             targets.append((f"{suffix}, time for ten times the input", whole / tenth, 12))
             if suffix in SECONDS:

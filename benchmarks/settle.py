@@ -21,7 +21,7 @@ from logic2neuron.dynamics.settling import run_rows
 QUICK = "--quick" in sys.argv
 FOLLOWING_STEP = 0.1
 MOST_STACKED_NEURONS = 200  # beyond that, each row's switches slow every other row more
-TOLERANCES = 1, 0.3, 0.1, 0.03, 0.01, 1e-3
+TOLERANCES = 1, 0.3, 0.1, 0.03, 0.01, 1e-3, 1e-4, 1e-5, 1e-6
 
 
 def planted_cnf(variables, clauses):

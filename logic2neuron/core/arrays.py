@@ -34,6 +34,6 @@ def as_rows(rows: ArrayLike, width: int) -> Bits:
 
 def counting_rows(width: int, start: int = 0, stop: int | None = None) -> Bits:
     """Rows `start` to `stop` of the truth table, the first input most significant."""
-    numbers = np.arange(start, 1 << width if stop is None else stop, dtype=">u8")
-    bits = np.unpackbits(numbers.view(np.uint8).reshape(-1, 8), axis=1)
-    return np.ascontiguousarray(bits[:, 64 - width :])
+    numbers = np.arange(start, 1 << width if stop is None else stop, dtype=np.uint64)
+    leading = (numbers << np.uint64(64 - width)).astype(">u8")
+    return np.unpackbits(leading.view(np.uint8).reshape(-1, 8), axis=1, count=width)

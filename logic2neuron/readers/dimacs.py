@@ -35,7 +35,7 @@ def parse(document: Document) -> Circuit:
     header = tokens[0] if tokens and tokens[0].type == "HEADER" else None
     if not header and not blocks:
         raise document.error("there is no 'p cnf' line and no clause here", document.end)
-    numbers = np.fromstring(" ".join(blocks), np.int64, sep=" ")
+    numbers = np.fromstring(blocks[0] if len(blocks) == 1 else " ".join(blocks), np.int64, sep=" ")
     most = limits.MOST_PORTS
     if header:
         most = document.count(header.split()[2], "variables", offset_of(header))
@@ -73,8 +73,9 @@ def _offset(blocks: list[Token], index: int) -> int:
 
 def _circuit(variables: int, numbers: Ints) -> Circuit:
     """An OR for each clause of two or more literals, and an AND of all the clauses."""
-    sizes = np.diff(np.flatnonzero(numbers == 0), prepend=-1) - 1
-    signed = numbers[numbers != 0]
+    is_literal = numbers != 0
+    sizes = np.diff(np.flatnonzero(~is_literal), prepend=-1) - 1
+    signed = numbers.astype(np.int32)[is_literal]  # Half the width is twice the speed here.
     literals = 2 * np.abs(signed) + (signed < 0)
     wide = sizes > 1
     in_gate = np.repeat(wide, sizes)
@@ -94,7 +95,7 @@ def _circuit(variables: int, numbers: Ints) -> Circuit:
         outputs=("out",),
         kinds=kinds,
         starts=np.append(0, np.cumsum(sizes)),
-        literals=literals,
+        literals=literals.astype(np.int64, copy=False),
         output_literals=np.array([output], np.int64),
         dont_cares=np.array([FALSE], np.int64),
     )

@@ -5,7 +5,6 @@ import random
 import numpy as np
 import pytest
 import sympy
-from logic2neuron.dynamics.simulation import simulate
 
 from logic2neuron import compile, parse, verify
 from logic2neuron.core.arrays import counting_rows
@@ -13,6 +12,7 @@ from logic2neuron.core.network import Network, Neuron
 from logic2neuron.core.options import STYLES
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics import reference, symbolic
+from logic2neuron.dynamics.simulation import simulate
 from logic2neuron.verification.verdicts import Status, Witness
 from tests.support import function_circuit, random_circuit, truth_table
 from tests.verification.networks import ADDER, adder, nand_chain
