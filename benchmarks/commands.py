@@ -3,19 +3,15 @@
 python -m benchmarks.commands [start_up] [growth] [large_cnf]
 """
 
-import os
 import random
-import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.circuits import sorter
-from benchmarks.common import print_header, print_row, print_target
+from benchmarks.common import print_header, print_row, print_target, run_command, run_python
 from logic2neuron import compile, save
 
-PRODUCT = [Path(sys.executable).with_name("logic2neuron")]
 # Each is run on a formula of three inputs, and on sorters as a BLIF file and as a network file.
 COMMANDS = [
     "compile {source} -o {network}",
@@ -32,30 +28,18 @@ COMMANDS = [
 ]
 
 
-def run(command, folder=None, **environment):
-    """Seconds and megabytes."""
-    start = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    child = subprocess.Popen(command, cwd=folder, env=os.environ | environment, **quiet)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, command)
-    return time.perf_counter() - start, usage.ru_maxrss / 1000
-
-
-def best(command):
-    return min(run(command)[0] for _ in range(5))
+def best(run, *arguments):
+    return min(run(*arguments)[0] for _ in range(5))
 
 
 def start_up(folder):
-    print_target("seconds for --help", best([*PRODUCT, "--help"]), at_most=0.3)
-    imports = best([sys.executable, "-c", "import sympy, scipy.integrate"])
-    table = best([*PRODUCT, "table", "a & b | c"])
+    print_target("seconds for --help", best(run_command, "--help"), at_most=0.3)
+    imports = best(run_python, "-c", "import sympy, scipy.integrate")
+    table = best(run_command, "table", "a & b | c")
     print(f"a warm table takes {table:.2f} s; importing sympy and scipy.integrate, {imports:.2f} s")
     print_target("warm table over those imports", table / imports, at_most=1.5)
     for command in ("table", "a & b | c"), ("verify", "sum = a ^ b ^ c; carry = maj(a, b, c)"):
-        seconds, _ = run([*PRODUCT, *command], NUMBA_CACHE_DIR=str(folder / command[0]))
+        seconds, _ = run_command(*command, NUMBA_CACHE_DIR=str(folder / command[0]))
         print_target(f"seconds for a first {command[0]}", seconds, at_most=20)
 
 
@@ -74,8 +58,8 @@ def growth(folder):
             template.format(source=source, network=f"{source}.json", row=row).split()
             for source, row in sources.items()
         ]
-        run([*PRODUCT, *lines[0]], folder)
-        (tiny, _), usual, large = (run([*PRODUCT, *line], folder) for line in lines)
+        run_command(*lines[0], folder=folder)
+        (tiny, _), usual, large = (run_command(*line, folder=folder) for line in lines)
         shown = template.format(source="SOURCE", network="net.json", row="ROW")
         print_row(f"`{shown}`", tiny, usual[0], round(usual[1]), large[0], round(large[1]))
         worst = max(worst, large[0] / usual[0], large[1] / usual[1])
@@ -87,7 +71,7 @@ def large_cnf(folder, variables=70_000, clauses=300_000):
     picks = (rng.sample(range(1, variables + 1), 3) for _ in range(clauses))
     lines = [" ".join(str(rng.choice((x, -x))) for x in pick) + " 0\n" for pick in picks]
     (folder / "big.cnf").write_text(f"p cnf {variables} {clauses}\n{''.join(lines)}")
-    seconds, megabytes = run([*PRODUCT, "export", "big.cnf", "-o", "big.cir"], folder)
+    seconds, megabytes = run_command("export", "big.cnf", "-o", "big.cir", folder=folder)
     print_target("seconds from 300,000 clauses to a deck", seconds, at_most=30)
     print_target("its GB", megabytes / 1000, at_most=2)
 

@@ -1,9 +1,12 @@
 """What every benchmark shares: timing, the corpus folder, tables and targets."""
 
 import os
+import subprocess
 import sys
 import time
 from pathlib import Path
+
+QUICK = "--quick" in sys.argv
 
 
 def best_time(action, repeats=3):
@@ -14,6 +17,22 @@ def best_time(action, repeats=3):
         action()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def run_python(*arguments, folder=None, **environment):
+    """Wall seconds and peak megabytes of a fresh process. Its peak starts from this one's size."""
+    command = [sys.executable, *map(str, arguments)]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    start = time.perf_counter()
+    with subprocess.Popen(command, cwd=folder, env=os.environ | environment, **quiet) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def run_command(*arguments, **options):
+    return run_python("-m", "logic2neuron", *arguments, **options)
 
 
 def corpus():

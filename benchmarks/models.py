@@ -3,14 +3,12 @@
 python -m benchmarks.models [--quick]
 """
 
-import sys
 from functools import partial
 
-from benchmarks.common import best_time, print_header, print_row, print_target
-from benchmarks.sweeps import ADDER, run_command
+from benchmarks.common import QUICK, best_time, print_header, print_row, print_target, run_command
+from benchmarks.sweeps import ADDER
 from logic2neuron.models.running import run_model
 
-QUICK = "--quick" in sys.argv
 C17 = "n11 = !(n3 & n6); n16 = !(n2 & n11); n22 = n1 & n3 | !n16; n23 = !n16 | n11 & n7"
 
 

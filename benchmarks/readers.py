@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.circuits import array_multiplier
-from benchmarks.common import best_time, corpus, print_header, print_row, print_target
+from benchmarks.common import QUICK, best_time, corpus, print_header, print_row, print_target
 from logic2neuron.export import network_file
 from logic2neuron.readers.formats import load
 from tests.readers.writers import Graph, written
@@ -97,4 +97,4 @@ def main(shrink):
 
 
 if __name__ == "__main__":
-    main(shrink=100 if "--quick" in sys.argv else 1)
+    main(shrink=100 if QUICK else 1)

@@ -9,8 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.circuits import array_multiplier, ripple_adder
-from benchmarks.common import corpus, print_header, print_row, print_target
-from benchmarks.sweeps import QUICK, run_command
+from benchmarks.common import QUICK, corpus, print_header, print_row, print_target, run_command
 from examples.e_or_not_e import letters
 from logic2neuron import compile, parse, save
 from logic2neuron.analysis.explain import explain
@@ -18,7 +17,7 @@ from logic2neuron.learning.training import train
 
 
 def print_command(size, *arguments):
-    seconds = run_command(*map(str, arguments))[0]
+    seconds = run_command(*arguments)[0]
     print_row(f"`{arguments[0]}`", size, seconds)
     return seconds
 

@@ -3,7 +3,6 @@
 Each peer gets the cheapest settings found that still read right on every row that it runs.
 """
 
-import sys
 from functools import partial
 from statistics import geometric_mean
 
@@ -11,14 +10,13 @@ import numpy as np
 
 from benchmarks import ode_peers as peers
 from benchmarks.circuits import array_multiplier
-from benchmarks.common import best_time, print_header, print_row, print_target
+from benchmarks.common import QUICK, best_time, print_header, print_row, print_target
 from logic2neuron.compiler import compile
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.evaluation import evaluate
 from logic2neuron.dynamics.settling import run_rows
 
-QUICK = "--quick" in sys.argv
 FOLLOWING_STEP = 0.1
 MOST_STACKED_NEURONS = 200  # beyond that, each row's switches slow every other row more
 TOLERANCES = 1, 0.3, 0.1, 0.03, 0.01, 1e-3, 1e-4, 1e-5, 1e-6

@@ -5,7 +5,6 @@ Each solver gets its cheapest setting whose error on the checked rows is within 
 Brian2 2.9 cannot be imported with numpy 2.4; BRIAN2_PYTHON may name another interpreter for it.
 """
 
-import sys
 from functools import partial
 from statistics import geometric_mean
 
@@ -14,7 +13,7 @@ import numpy as np
 
 from benchmarks import ode_peers as peers
 from benchmarks.circuits import array_multiplier, ripple_adder
-from benchmarks.common import best_time, print_header, print_row, print_target
+from benchmarks.common import QUICK, best_time, print_header, print_row, print_target
 from benchmarks.settle import planted_cnf, random_rows
 from logic2neuron.compiler import compile
 from logic2neuron.dynamics.bounds import gains
@@ -22,7 +21,6 @@ from logic2neuron.dynamics.jobs import Workers
 from logic2neuron.dynamics.settling import NUMERIC_COST, run_rows, settle, split_rows
 from logic2neuron.dynamics.smooth import sample_rows
 
-QUICK = "--quick" in sys.argv
 ACCURACY = 1e-3
 CHECKED_ROWS = 16
 STEPS = [0.5 / count for count in (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20, 24, 32, 48, 64)]

@@ -3,7 +3,6 @@
 python -m benchmarks.spice [--quick]
 """
 
-import sys
 import tempfile
 import time
 from dataclasses import replace
@@ -12,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.circuits import array_multiplier
-from benchmarks.common import best_time, corpus, print_header, print_row, print_target
+from benchmarks.common import QUICK, best_time, corpus, print_header, print_row, print_target
 from logic2neuron import compile, load, save
 from logic2neuron.core.evaluation import evaluate
 from logic2neuron.export.spice import runs, text
@@ -124,4 +123,4 @@ def main(quick):
 
 
 if __name__ == "__main__":
-    main("--quick" in sys.argv)
+    main(QUICK)

@@ -4,7 +4,6 @@ Run as `python -m benchmarks.state [--quick]`.
 """
 
 import random
-import sys
 from functools import partial
 from itertools import product
 
@@ -12,7 +11,7 @@ import numpy as np
 from scipy.integrate import solve_ivp
 from scipy.sparse import csr_array
 
-from benchmarks.common import best_time, corpus, print_header, print_row, print_target
+from benchmarks.common import QUICK, best_time, corpus, print_header, print_row, print_target
 from logic2neuron import compile, load, parse
 from logic2neuron.analysis.attractors import attractors
 from logic2neuron.core.closing import close
@@ -22,7 +21,6 @@ from logic2neuron.dynamics.clocking import random_rows
 from logic2neuron.dynamics.rows import read_levels
 from logic2neuron.dynamics.stimuli import clock_for
 
-QUICK = "--quick" in sys.argv
 CYCLES, PEER_CYCLES = 1000, 4 if QUICK else 50
 GENES = 12 if QUICK else 24
 

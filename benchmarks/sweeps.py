@@ -3,27 +3,9 @@
 python -m benchmarks.sweeps [--quick]
 """
 
-import os
-import subprocess
-import sys
-import time
+from benchmarks.common import QUICK, best_time, print_header, print_row, print_target, run_command
 
-from benchmarks.common import best_time, print_header, print_row, print_target
-
-QUICK = "--quick" in sys.argv
 ADDER = "carry = maj(a, b, c); sum = a ^ b ^ c"
-
-
-def run_command(*arguments):
-    """Wall seconds and peak megabytes of one command in a fresh process."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "logic2neuron", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"logic2neuron {arguments[0]} failed")
-    megabytes = usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
-    return time.perf_counter() - start, megabytes
 
 
 def pairs(inputs):

@@ -8,9 +8,6 @@ inputs. synthesis_peers.csv holds the best results measured for each peer over s
 
 import argparse
 import csv
-import resource
-import subprocess
-import sys
 import tempfile
 import time
 from dataclasses import replace
@@ -21,7 +18,7 @@ import numpy as np
 
 import logic2neuron
 from benchmarks import abc_peer, circuits
-from benchmarks.common import corpus, print_header, print_row, print_target
+from benchmarks.common import corpus, print_header, print_row, print_target, run_command
 from logic2neuron.proof.equivalence import prove
 from logic2neuron.proof.outcomes import Proved
 
@@ -115,10 +112,9 @@ def proofs(_):
         print_target(
             f"seconds for {name}", seconds if isinstance(outcome, Proved) else np.inf, at_most=60
         )
-    command = [sys.executable, "-m", "logic2neuron", "compile", corpus() / "epfl" / "hyp.aig"]
-    _, seconds = timed(subprocess.run, [*command, "--effort", "0"], check=True, capture_output=True)
+    seconds, megabytes = run_command("compile", corpus() / "epfl" / "hyp.aig", "--effort", 0)
     print_target("seconds for hyp at effort 0", seconds, at_most=180)
-    print_target("its GB", resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6, at_most=4)
+    print_target("its GB", megabytes / 1000, at_most=4)
 
 
 PARTS = {part.__name__: part for part in (proofs, fan_in_6, default_limits, depth, untuned)}

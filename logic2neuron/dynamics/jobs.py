@@ -84,7 +84,7 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         import distributed
     except ImportError:
-        raise ToolError("a scheduler needs Dask: pip install 'logic2neuron[dask]'") from None
+        raise ToolError("a scheduler needs Dask: pip install 'dask[distributed]'") from None
     try:
         # A Client that is given a malformed address hangs when it is collected.
         distributed.comm.get_address_host_port(address)

@@ -22,7 +22,7 @@ from logic2neuron.export.sums import as_sums, layers
 try:
     import nir
 except ImportError:
-    raise ToolError("NIR files need the nir package: pip install 'logic2neuron[nir]'") from None
+    raise ToolError("NIR files need the nir package: pip install nir") from None
 
 _MOST_WEIGHTS = 1 << 26
 _MOST_NODES = 20_000

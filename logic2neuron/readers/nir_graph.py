@@ -24,7 +24,7 @@ try:
     import h5py
     import nir
 except ImportError:
-    raise ToolError("NIR files need the nir package: pip install 'logic2neuron[nir]'") from None
+    raise ToolError("NIR files need the nir package: pip install nir") from None
 
 _KINDS = ("Input", "Output", "Threshold", "Linear", "Affine", "Scale", "LI", "Delay", "Flatten")
 

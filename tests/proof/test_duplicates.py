@@ -1,0 +1,46 @@
+"""Merging duplicates keeps the function, and does its job."""
+
+import pytest
+
+from benchmarks.circuits import operands, ripple_adder, skewed_prefix_adder
+from logic2neuron import compile
+from logic2neuron.core.circuit import translate
+from logic2neuron.proof.sweeping import without_duplicates
+from tests.support import random_circuit, truth_table
+
+
+def two_adders(bits):
+    """The same sums twice, in different structures."""
+    builder, *_ = operands(bits)
+    outputs = {}
+    for adder in ripple_adder(bits), skewed_prefix_adder(bits):
+        image = {node: 2 * node for node in range(adder.first_gate)}
+        for gate in adder.gates():
+            image[gate.node] = builder.copy(gate, translate(gate.literals, image))
+        for literal in translate(adder.output_literals.tolist(), image):
+            outputs[f"y{len(outputs)}"] = literal
+    return builder.finish(outputs)
+
+
+def test_the_function_is_kept():
+    circuits = [random_circuit(seed, inputs=4, gates=60, outputs=20) for seed in range(30)]
+    merged = [(circuit, without_duplicates(circuit)) for circuit in circuits]
+    merged = [(before, after) for before, after in merged if after]
+    assert len(merged) >= 10
+    for before, after in merged:
+        assert len(after.kinds) < len(before.kinds)
+        assert (truth_table(after) == truth_table(before)).all()
+
+
+@pytest.mark.parametrize("bits", [8, 70])
+def test_equal_outputs_become_one_signal(bits):
+    literals = without_duplicates(two_adders(bits)).output_literals.tolist()
+    assert literals[: bits + 1] == literals[bits + 1 :]
+
+
+def test_a_second_adder_costs_no_neurons():
+    assert len(compile(two_adders(70), max_fan_in=6, effort=0).names) <= 2 * 70 + 2
+
+
+def test_a_circuit_without_duplicates_is_left_alone():
+    assert without_duplicates(ripple_adder(20)) is None
