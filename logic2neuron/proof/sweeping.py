@@ -56,16 +56,18 @@ def _merge_duplicates(circuit: Circuit) -> Circuit | None:
     merger, gates = _Merger(circuit), circuit.cone()
     with merger.encoder:
         for gate in gates:
-            if merger.disappointments > _MOST_DISAPPOINTMENTS:
+            if merger.disappointments > _MOST_DISAPPOINTMENTS + merger.merges:
                 return None
             merger.add(gate, _QUICK_CONFLICTS, _FEWEST_SIGHTINGS)
-    if len(merger.gates) > (1 - _WORTHWHILE_SHARE) * len(gates):
+    if not merger.merges:
         return None
     builder = CircuitBuilder(circuit.inputs)
     image = {node: 2 * node for node in range(circuit.first_gate)}
     for gate in merger.gates.values():
         image[gate.node] = builder.copy(gate, translate(gate.literals, image))
-    return builder.finish_like(circuit, translate(merger.outputs(), image))
+    merged = builder.finish_like(circuit, translate(merger.outputs(), image))
+    # The saving includes the gates that only a duplicate read.
+    return merged if len(merged.cone()) <= (1 - _WORTHWHILE_SHARE) * len(gates) else None
 
 
 class _Merger:
@@ -74,6 +76,7 @@ class _Merger:
     def __init__(self, circuit: Circuit) -> None:
         self.gates: dict[int, Gate] = {}
         self.encoder = Encoder(len(circuit.inputs), self.gates)
+        self.merges = 0
         self.disappointments = 0  # pairs that looked alike, but were not proved equal
         self._outputs = circuit.output_literals.tolist()
         self._image = {node: 2 * node for node in range(circuit.first_gate)}
@@ -101,6 +104,7 @@ class _Merger:
             if differs is False:
                 differs = encoder.satisfiable([2 * node + 1, twin], conflicts)
             if differs is False:
+                self.merges += 1
                 return twin
             self.disappointments += 1
             if differs is None:

@@ -87,7 +87,7 @@ def test_a_scheduler_without_workers_is_a_clear_error(monkeypatch):
         verify("a & b", engines="exact", scheduler=cluster.scheduler_address)
 
 
-def test_a_missing_dask_names_the_extra(monkeypatch):
+def test_a_missing_dask_names_the_package(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(ToolError, match=r"logic2neuron\[dask\]"):
+    with pytest.raises(ToolError, match=r"dask\[distributed\]"):
         verify("a & b", engines="exact", scheduler="127.0.0.1:1")

@@ -23,16 +23,16 @@ def two_adders(bits):
 
 
 def test_the_function_is_kept():
-    circuits = [random_circuit(seed, inputs=4, gates=60, outputs=20) for seed in range(30)]
+    circuits = [random_circuit(seed, inputs=4, gates=60, outputs=6) for seed in range(30)]
     merged = [(circuit, without_duplicates(circuit)) for circuit in circuits]
     merged = [(before, after) for before, after in merged if after]
     assert len(merged) >= 10
     for before, after in merged:
-        assert len(after.kinds) < len(before.kinds)
+        assert len(after.cone()) < len(before.cone())
         assert (truth_table(after) == truth_table(before)).all()
 
 
-@pytest.mark.parametrize("bits", [8, 70])
+@pytest.mark.parametrize("bits", [8, 70, 200])
 def test_equal_outputs_become_one_signal(bits):
     literals = without_duplicates(two_adders(bits)).output_literals.tolist()
     assert literals[: bits + 1] == literals[bits + 1 :]
