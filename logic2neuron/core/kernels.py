@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
+from numba.core import codegen, compiler, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -37,7 +37,8 @@ def routine(function: Function) -> Function:
     Without reference counting and Python wrappers it compiles and runs several times faster.
     """
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    jit = numba.njit(error_model="numpy", pipeline_class=_RoutineCompiler, **options)
+    return cast(Function, jit(function))
 
 
 def view(function: Function) -> Function:
@@ -50,6 +51,26 @@ def inlined(function: Function) -> Function:
     compiled: Any = routine(function)
     compiled.targetoptions["forceinline"] = True
     return cast(Function, compiled)
+
+
+class _RoutineLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Leaves optimisation and machine code to the kernel that links it in.
+
+    numba would do both again at each level of calls, which nearly doubles a first run.
+    """
+
+    def _optimize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # keeps a copy with the bodies, for the callers
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+
+
+class _RoutineCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _RoutineLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
 
 
 @cache
