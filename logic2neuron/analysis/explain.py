@@ -6,26 +6,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from logic2neuron.analysis.explain_gates import cut_open, evened, loops_of, neuron_gates
+from logic2neuron.analysis.explain_gates import cut_open, loops_of, neuron_gates
+from logic2neuron.analysis.explain_proof import read_and_prove
 from logic2neuron.analysis.explain_sigmoid import SigmoidReading, sigmoid_reading
 from logic2neuron.analysis.explain_text import Writer
 from logic2neuron.analysis.explain_waste import Waste, find_waste
-from logic2neuron.analysis.explain_windows import MOST_TABULATED, Logic, readable_logic
+from logic2neuron.analysis.explain_windows import Logic, readable_logic
 from logic2neuron.analysis.motifs.library import Entry, entries
 from logic2neuron.analysis.motifs.loops import loop_rule
 from logic2neuron.analysis.motifs.search import Match, find_matches
 from logic2neuron.compiler import compile
-from logic2neuron.core.builder import CircuitBuilder
-from logic2neuron.core.circuit import FALSE, Circuit, translate
+from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.closing import close
-from logic2neuron.core.errors import InputError, UndecidedError
+from logic2neuron.core.errors import InputError
 from logic2neuron.core.files import PathLike
 from logic2neuron.core.network import Network
 from logic2neuron.dynamics.bounds import check_activation
-from logic2neuron.proof.equivalence import prove
-from logic2neuron.proof.outcomes import Counterexample, Proved, Unknown
-from logic2neuron.readers import formula
-from logic2neuron.readers.text import Document
+from logic2neuron.proof.outcomes import Proved, Unknown
 
 _WASTE_SHARE = 0.05  # of the time that the proof may take
 
@@ -96,12 +93,12 @@ def explain(
         *_loop_motifs(close(network) if network.has_genes else network, library),
         *map(namer.motif, matches),
     )
-    circuit = formula.parse(Document(text, "the explained logic"))
+    circuit, proof = read_and_prove(opened, logic, writer, text, seconds)
     return Explanation(
         network,
         text,
         circuit,
-        _prove(opened, circuit, seconds),
+        proof,
         found,
         find_waste(opened, gates, seconds * _WASTE_SHARE),
         sigmoid_reading(opened, gain, centre) if activation == "sigmoid" else None,
@@ -117,23 +114,6 @@ def _showing_state(network: Network) -> Network:
     return replace(
         network, outputs=outputs, output_signals=np.append(states, network.output_signals)
     )
-
-
-def _prove(network: Network, circuit: Circuit, seconds: float) -> Proved | Unknown:
-    weights = network.to_circuit()
-    builder = CircuitBuilder(weights.inputs)
-    image = [FALSE, *builder.input_literals]
-    for gate in weights.gates():
-        # That many uneven weights only count is plain arithmetic, but beyond a SAT solver.
-        plain = evened(gate) if len(gate.literals) > MOST_TABULATED else gate
-        image.append(builder.copy(plain, translate(gate.literals, image)))
-    spec = builder.finish_like(weights, translate(weights.output_literals.tolist(), image))
-    outcome = prove(spec, circuit, seconds=seconds)
-    if isinstance(outcome, Counterexample):
-        raise UndecidedError(
-            "the explained logic failed its check and is withheld; this is a fault in logic2neuron"
-        )
-    return outcome
 
 
 class _Namer:

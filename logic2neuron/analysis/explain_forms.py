@@ -27,7 +27,7 @@ class Form(NamedTuple):
     size: int = 1  # how many variables it mentions, with repeats
 
     def flipped(self, flip: int = 1) -> "Form":
-        return self._replace(negated=self.negated ^ 1) if flip else self
+        return Form(self.kind, self.operands, self.number, self.negated ^ flip, self.size)
 
     def gate(self, literals: Iterable[int] = ()) -> Gate:
         """The outermost gate, before any negation, over `literals`."""

@@ -26,14 +26,14 @@ class Writer:
     def __init__(self, circuit: Circuit, signals: Iterable[tuple[str, int]]) -> None:
         self._circuit = circuit
         self._gates = {gate.node: gate for gate in circuit.cone()}
-        self._names: dict[int, tuple[str, int]] = {}  # for each node, a name and its literal
+        self.names: dict[int, tuple[str, int]] = {}  # for each node, a name and its literal
         self._renamed: dict[str, str] = {}
         self._taken: set[str] = set()
         self._inputs = self._claim(circuit.inputs)
-        self._names |= {node: (name, 2 * node) for node, name in enumerate(self._inputs, 1)}
+        self.names |= {node: (name, 2 * node) for node, name in enumerate(self._inputs, 1)}
         self._outputs = self._name_outputs()
         known = {lit >> 1: (name, lit) for name, lit in reversed(list(signals))}
-        self._senses = {node: literal & 1 for node, (_, literal) in (known | self._names).items()}
+        self._senses = {node: literal & 1 for node, (_, literal) in (known | self.names).items()}
         self._name_gates(known)
 
     def is_inverted(self, literal: int) -> bool:
@@ -44,8 +44,8 @@ class Writer:
         """`literal` as an operand of the operator `within`."""
         if literal < 2:
             return str(literal)
-        if literal >> 1 in self._names:
-            name, own = self._names[literal >> 1]
+        if literal >> 1 in self.names:
+            name, own = self.names[literal >> 1]
             return "~" * (literal != own) + name
         text, operator = self._formula(literal)
         is_clear = not (operator and within) or operator == within or operator + within == "&|"
@@ -56,7 +56,7 @@ class Writer:
         lines = [f"# {new} stands for {printable(old)}" for new, old in self._renamed.items()]
         lines += _declared("inputs", self._inputs[: len(self._inputs) - state])
         lines += [*_declared("outputs", list(self._outputs)), ""]
-        named = (self._names[node] for node in self._gates if node in self._names)
+        named = (self.names[node] for node in self._gates if node in self.names)
         lines += [f"{name} = {self._formula(literal)[0]}" for name, literal in named]
         lines += [f"{p} = {self.show(x)}" for p, x in self._outputs.items() if self.show(x) != p]
         for place, latch in enumerate(circuit.latches, -state):
@@ -82,12 +82,12 @@ class Writer:
         circuit = self._circuit
         plain = circuit.outputs[: len(circuit.outputs) - len(circuit.latches)]
         literals = dict(zip(plain, circuit.output_literals.tolist(), strict=False))
-        inputs = {(old, 2 * n): self._names[n][0] for n, old in enumerate(circuit.inputs, 1)}
+        inputs = {(old, 2 * n): self.names[n][0] for n, old in enumerate(circuit.inputs, 1)}
         fresh = iter(self._claim([port for port, x in literals.items() if (port, x) not in inputs]))
         outputs = {inputs.get((port, x)) or next(fresh): x for port, x in literals.items()}
         for name, literal in outputs.items():
             if literal > 1:
-                self._names.setdefault(literal >> 1, (name, literal))
+                self.names.setdefault(literal >> 1, (name, literal))
         return outputs
 
     def _name_gates(self, known: Mapping[int, tuple[str, int]]) -> None:
@@ -99,7 +99,7 @@ class Writer:
             size = sum(sizes[x >> 1] or 1 for x in gate.literals)
             depth = 1 + max(depths[x >> 1] for x in gate.literals)
             is_long = size > _MOST_INLINE_OPERANDS or depth > _MOST_INLINE_DEPTH
-            if node in self._names:
+            if node in self.names:
                 continue
             if readers[node] > 1 or is_long or max(gate.weights) > 1:
                 chosen.append(node)
@@ -109,7 +109,7 @@ class Writer:
         spare = (name for number in count(1) if (name := f"t{number}") not in used)
         pairs = [known.get(node) or (next(spare), 2 * node) for node in chosen]
         for name, (_, literal) in zip(self._claim([p[0] for p in pairs]), pairs, strict=True):
-            self._names[literal >> 1] = name, literal
+            self.names[literal >> 1] = name, literal
 
     def _formula(self, literal: int) -> tuple[str, str]:
         """The definition of a gate's literal, and its outermost infix operator."""

@@ -99,10 +99,11 @@ class _Chooser:
         best = Window(sorted(self._reads[node]), frozenset(), None, cost)
         least = cost + 0.25 * (not is_plain)
         for leaves, inner in self._cuts(node):
-            if (inner or not is_plain) and (window := self._window(node, sorted(leaves), inner)):
-                net = window.cost - self._freed(node, inner) + 0.25 * bool(inner)
-                if net < least:
-                    best, least = window, net
+            if inner or not is_plain:
+                credit = self._freed(node, inner) - 0.25 * bool(inner)
+                window = self._window(node, sorted(leaves), inner, least + credit)
+                if window and window.cost - credit < least:
+                    best, least = window, window.cost - credit
         return best._replace(form=best.form and best.form.over(best.leaves))
 
     def _cuts(self, node: int) -> Iterator[tuple[frozenset[int], frozenset[int]]]:
@@ -142,11 +143,16 @@ class _Chooser:
             pending += fresh
         return None if pending else frozenset(found)
 
-    def _window(self, node: int, leaves: list[int], inner: frozenset[int]) -> Window | None:
+    def _window(
+        self, node: int, leaves: list[int], inner: frozenset[int], dearest: float
+    ) -> Window | None:
         space, gates = tables(len(leaves)), [self._gates[n] for n in (*sorted(inner), node)]
         columns = dict(zip(leaves, space.columns, strict=True))
         (table,) = cone_values(gates, columns, space.ones, [2 * node])
-        if len(support := space.support(table)) < len(leaves):
+        support = space.support(table)
+        if len(support) - 1 >= dearest:  # Any formula mentions each of them.
+            return None
+        if len(support) < len(leaves):
             table, leaves = space.compact(table, support), [leaves[v] for v in support]
         form = decompose(table, len(leaves))
         return form and Window(leaves, inner, form, max(0, form.size - 1))

@@ -182,6 +182,10 @@ class Network:
 
     def to_circuit(self) -> Circuit:
         """The Boolean function of the weights, in exact arithmetic."""
+        return self.to_gates()[0]
+
+    def to_gates(self) -> tuple[Circuit, list[int]]:
+        """`to_circuit`, and the literal there of each signal."""
         self.require_feed_forward("a truth table")
         builder = CircuitBuilder(self.inputs)
         image = list(builder.input_literals)
@@ -194,7 +198,7 @@ class Network:
                 image.append(builder.at_least(bound, operands, weights))
         literals = [image[signal] for signal in self.output_signals.tolist()]
         outputs = dict(zip(self.outputs, literals, strict=True))
-        return builder.finish(outputs, latches=self.latches, name=self.name)
+        return builder.finish(outputs, latches=self.latches, name=self.name), image
 
     def settle(self, rows: ArrayLike, activation: str = "step", gain: float | None = None) -> Bits:
         """Integrate from rest, mapping a 0/1 array of rows x inputs to one of rows x outputs."""

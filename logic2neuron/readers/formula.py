@@ -39,6 +39,10 @@ _HINTS = {
 
 
 def parse(document: Document, textbook: bool = False) -> Circuit:
+    return parse_netlist(document, textbook).resolve()
+
+
+def parse_netlist(document: Document, textbook: bool = False) -> Netlist:
     document = Document(unicodedata.normalize("NFC", document.text), document.file)
     starts: list[int] = []
 
@@ -50,7 +54,7 @@ def parse(document: Document, textbook: bool = False) -> Circuit:
         return tokens
 
     statements = _GRAMMAR.parse(document, rewrite, partial(_hint, document))
-    return _circuit(document, list(zip(statements, starts, strict=True)))
+    return _netlist(document, list(zip(statements, starts, strict=True)))
 
 
 def _hint(document: Document, culprit: str, offset: int) -> str | None:
@@ -63,11 +67,10 @@ def _hint(document: Document, culprit: str, offset: int) -> str | None:
     return None
 
 
-def _circuit(document: Document, statements: list[tuple[Statement, int]]) -> Circuit:
+def _netlist(document: Document, statements: list[tuple[Statement, int]]) -> Netlist:
     netlist = Netlist(document)
     initial = _initial_values(document, statements)
     results: list[tuple[str, int, str]] = []
-    reading = []
     for (kind, names, formula), offset in statements:
         if kind in ("inputs", "outputs"):
             for token in names:
@@ -75,7 +78,7 @@ def _circuit(document: Document, statements: list[tuple[Statement, int]]) -> Cir
                 declare(str(token), offset_of(token))
             continue
         name = net = str(names[0]) if names else "out"
-        reading.append(
+        netlist.reading.append(
             f"{kind + ' ' if kind in ('next', 'init') else ''}{name} = {bracketed(formula)}"
         )
         if kind == "init":
@@ -98,7 +101,7 @@ def _circuit(document: Document, statements: list[tuple[Statement, int]]) -> Cir
     if not netlist.outputs:
         for result in results:
             netlist.add_output(*result)
-    return netlist.resolve(reading)
+    return netlist
 
 
 def _unnamed(

@@ -35,6 +35,8 @@ class Netlist:
         self.operations: dict[str, Operation] = {}
         self.reads: dict[str, Sequence[str]] = {}
         self.offsets: dict[str, int] = {}  # of whatever drives each net
+        self.reading: list[str] = []
+        self.literals: dict[str, int] = {}  # of each net, once resolved
 
     def add_input(self, net: str, offset: int) -> None:
         self._claim(net, offset)
@@ -57,13 +59,13 @@ class Netlist:
     def assign(self, net: str, expression: Expression, offset: int) -> None:
         self.drive(net, *flatten(expression), offset)
 
-    def resolve(self, reading: Iterable[str] = ()) -> Circuit:
+    def resolve(self) -> Circuit:
         given = self.inputs + [latch.name for latch in self.latches]
         ports = self.outputs | {
             latch.next: (net, self.offsets[latch.name]) for latch, net in self.latches.items()
         }
         builder = CircuitBuilder(given)
-        literals = dict(zip(given, builder.input_literals, strict=True))
+        literals = self.literals = dict(zip(given, builder.input_literals, strict=True))
         operations, reads, literal_of = self.operations, self.reads, literals.__getitem__
         for net in self._order(given, list(ports.values())):
             literals[net] = operations[net](builder, list(map(literal_of, reads[net])))
@@ -72,7 +74,7 @@ class Netlist:
             dont_cares={port: literals[net] for port, net in self.dont_cares.items()},
             latches=self.latches,
             name=self.name,
-            reading=reading,
+            reading=self.reading,
         )
 
     def _order(self, given: list[str], ports: list[tuple[str, int]]) -> list[str]:

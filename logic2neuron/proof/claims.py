@@ -1,0 +1,88 @@
+"""Proving two circuits equal node by node, where the caller can say which nodes should be.
+
+Claims are only hints. Each is checked, by a truth table over nearby nodes or else by SAT, so the
+time grows with the size of the circuits and not with their depth.
+"""
+
+import time
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+from logic2neuron.core.circuit import Circuit, Gate, translate
+from logic2neuron.core.evaluation import cone_values, variable_columns
+from logic2neuron.proof.clauses import Encoder
+
+_MOST_LEAVES = 16
+_MOST_GATES = 400
+_CONFLICTS = 20_000
+
+
+class Claim(NamedTuple):
+    twin: int  # the candidate's literal for a node of the spec
+    inner: frozenset[int] = frozenset()  # claimed nodes of the spec that the twin looks through
+
+
+def are_equal(
+    spec: Circuit, candidate: Circuit, claims: Mapping[int, Claim], deadline: float
+) -> bool:
+    """True only if it is proved for every output. Ports are matched by position."""
+    if len(spec.inputs) != len(candidate.inputs):
+        raise ValueError("the two sides must have the same numbers of ports")
+    own = {gate.node: gate for gate in spec.cone()}
+    theirs = {gate.node: gate for gate in candidate.gates()}
+    image = {node: 2 * node for node in range(spec.first_gate)}
+    both, shift = dict(theirs), len(candidate.kinds)  # the spec's gates follow the candidate's
+
+    def agree_nearby(node: int, claim: Claim) -> bool:
+        window = _window(own, node, lambda n: n in claims and n not in claim.inner and n != node)
+        if window is None:
+            return False
+        gates, leaves = window
+        shared = sorted({image[leaf] >> 1 for leaf in leaves} - {0})
+        other = _window(theirs, claim.twin >> 1, shared.__contains__)
+        if len(shared) > _MOST_LEAVES or other is None or not other[1] <= {0, *shared}:
+            return False
+        ones = (1 << (1 << len(shared))) - 1
+        columns = dict(zip(shared, variable_columns(len(shared)), strict=True))
+        seen = cone_values([], columns, ones, [image[leaf] for leaf in leaves])
+        table = cone_values(gates, dict(zip(leaves, seen, strict=True)), ones, [2 * node])
+        return table == cone_values(other[0], columns, ones, [claim.twin])
+
+    with Encoder(len(spec.inputs), both) as encoder:
+
+        def agree_always(one: int, other: int) -> bool:
+            cases = [one, other ^ 1], [one ^ 1, other]
+            return one == other or all(encoder.satisfiable(c, _CONFLICTS) is False for c in cases)
+
+        for node, gate in own.items():
+            copy = gate._replace(node=node + shift, literals=translate(gate.literals, image))
+            both[copy.node], image[node] = copy, 2 * copy.node
+            if claim := claims.get(node):
+                if time.monotonic() >= deadline:
+                    return False
+                if not (agree_nearby(node, claim) or agree_always(image[node], claim.twin)):
+                    return False
+                image[node] = claim.twin
+        outputs = translate(spec.output_literals.tolist(), image)
+        pairs = zip(outputs, candidate.output_literals.tolist(), strict=True)
+        return all(time.monotonic() < deadline and agree_always(*pair) for pair in pairs)
+
+
+def claims_from(pairs: Iterable[tuple[int, int, frozenset[int]]]) -> dict[int, Claim]:
+    """From a literal of the spec, its twin, and the inner nodes."""
+    return {own >> 1: Claim(twin ^ own & 1, inner) for own, twin, inner in pairs}
+
+
+def _window(
+    gates: Mapping[int, Gate], root: int, is_leaf: Callable[[int], bool]
+) -> tuple[list[Gate], set[int]] | None:
+    """The gates from `root` down to leaves or inputs, in order, and those ends; None if many."""
+    inside, leaves, pending = set[int](), set[int](), [root]
+    while pending and len(inside) <= _MOST_GATES:
+        node = pending.pop()
+        if node not in gates or is_leaf(node):
+            leaves.add(node)
+        elif node not in inside:
+            inside.add(node)
+            pending += [literal >> 1 for literal in gates[node].literals]
+    return None if pending else ([gates[node] for node in sorted(inside)], leaves)
