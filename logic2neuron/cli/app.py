@@ -4,6 +4,8 @@ import logging
 import os
 import pkgutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -31,27 +33,38 @@ class _Commands(click.Group):
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _errors_as_statuses():  # --help and --version print from here.
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        # Click's own status for these is 1, which here means "refuted".
+        with _errors_as_statuses():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _errors_as_statuses() -> Iterator[None]:
+    """Click's own status for these is 1, which here means "refuted"."""
+    try:
         try:
-            try:
-                return super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except Logic2NeuronError as error:
-            message, status = str(error), error.exit_status
-        except MemoryError:
-            message, status = "out of memory", 3
-        except KeyboardInterrupt:
-            message, status = "interrupted", INTERRUPTED
-        except BrokenPipeError:
-            _abandon_output()
-            ctx.exit(PIPE_CLOSED)
-        except OSError as error:
-            _abandon_output()
-            message, status = str(error), 2
-        click.echo(f"error: {message}", err=True)
-        raise click.exceptions.Exit(status)
+            yield
+            return
+        finally:
+            sys.stdout.flush()
+    except Logic2NeuronError as error:
+        message, status = str(error), error.exit_status
+    except MemoryError:
+        message, status = "out of memory", 3
+    except KeyboardInterrupt:
+        message, status = "interrupted", INTERRUPTED
+    except BrokenPipeError:
+        _abandon_output()
+        raise click.exceptions.Exit(PIPE_CLOSED) from None
+    except OSError as error:
+        _abandon_output()
+        message, status = str(error), 2
+    click.echo(f"error: {message}", err=True)
+    raise click.exceptions.Exit(status)
 
 
 def _abandon_output() -> None:
