@@ -3,10 +3,12 @@
 A chunk's result depends on its number alone, so it does not matter where or how often it runs.
 """
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
@@ -19,6 +21,7 @@ Progress = Callable[[str, int, int], None]  # what is counted, how many are done
 _IN_FLIGHT_PER_THREAD = 3
 _CONNECT_SECONDS = 3
 _WORKER_SECONDS = 10
+_JOB_LEFT: ContextVar[threading.Event | None] = ContextVar("job_left", default=None)
 
 
 class Interrupted(KeyboardInterrupt):
@@ -70,13 +73,23 @@ class Workers:
         return _threads(self.threads) if self.scheduler is None else _cluster(self.scheduler)
 
 
+def stop_if_unwanted() -> None:
+    """For a chunk that may wait for minutes, to call now and then: its job may have been left."""
+    if (left := _JOB_LEFT.get()) and left.is_set():
+        raise CancelledError
+
+
 @contextmanager
 def _threads(count: int | None) -> Iterator[tuple[Executor, int]]:
     from numba import config
 
     threads = count or config.NUMBA_NUM_THREADS
-    with ThreadPoolExecutor(threads) as executor:
-        yield executor, threads
+    left = threading.Event()
+    with ThreadPoolExecutor(threads, initializer=_JOB_LEFT.set, initargs=(left,)) as executor:
+        try:
+            yield executor, threads
+        finally:
+            left.set()
 
 
 @contextmanager

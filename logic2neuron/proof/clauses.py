@@ -1,15 +1,24 @@
 """Gates as clauses in a CaDiCaL solver."""
 
+import signal
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from types import TracebackType
 from typing import Self
 
+import pysolvers
 from pysat.solvers import Cadical195
 
 from logic2neuron.core.circuit import Circuit, Gate, Kind
 
 _MOST_DIAGRAM_NODES = 4096
+
+
+def _restore_ctrl_c() -> None:
+    """PySAT takes Ctrl-C for itself and jumps out of its handler, which stays set and blocked."""
+    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
 
 
 class Encoder:
@@ -53,7 +62,11 @@ class Encoder:
         """Whether some row makes all `literals` true; None once `conflicts` are used up."""
         assumptions = [self.encode(literal) for literal in literals]
         self.solver.conf_budget(conflicts)
-        answer: bool | None = self.solver.solve_limited(assumptions)
+        try:
+            answer: bool | None = self.solver.solve_limited(assumptions)
+        except pysolvers.error:
+            _restore_ctrl_c()
+            raise KeyboardInterrupt from None
         return answer
 
     def row(self) -> tuple[int, ...]:

@@ -1,5 +1,9 @@
+import os
 import random
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -137,3 +141,25 @@ def test_a_wrong_cell_is_rejected(formula):
 def test_c499_is_c1355(corpus):
     c499, c1355 = (load(corpus / "iscas85" / f"{name}.bench") for name in ("c499", "c1355"))
     assert isinstance(prove(c499, c1355), Proved)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal with kill")
+def test_ctrl_c_in_the_solver_is_an_interrupt_every_time():
+    script = """
+import os, signal, subprocess, time
+from benchmarks.circuits import random_cnf
+from logic2neuron.proof.clauses import Encoder
+signal.signal(signal.SIGINT, signal.default_int_handler)
+hard = random_cnf(600, 2700)
+with Encoder.of(hard) as encoder:
+    encoder.encode(goal := int(hard.output_literals[0]))
+    for wait in lambda: encoder.satisfiable([goal], 10**9), lambda: time.sleep(30):
+        try:
+            subprocess.Popen(["sh", "-c", f"sleep 0.3; kill -INT {os.getpid()}"])
+            wait()
+        except KeyboardInterrupt:
+            print("interrupted")
+"""
+    root = Path(__file__).parents[2]
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=root, timeout=100)
+    assert printed.split() == [b"interrupted"] * 2

@@ -18,6 +18,7 @@ import numpy as np
 
 from logic2neuron.core.errors import InputError, ToolError, UndecidedError, printable
 from logic2neuron.core.signals import Waveforms
+from logic2neuron.dynamics.jobs import stop_if_unwanted
 from logic2neuron.export.spice.text import RAW_FILE
 
 Job = TypeVar("Job")
@@ -28,6 +29,7 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 
 _DECK_FILE = "deck.cir"
 _POLL_SECONDS = 0.005
+_STOP_SECONDS = 0.2
 _COMPLAINTS_SHOWN = 3
 _COMPLAINT = re.compile(r"^.*(?:error|abort|too small|fatal|could not).*$", re.I | re.M)
 # Ends a process group when it is signalled, or when its input closes because we have died.
@@ -113,8 +115,12 @@ def run_all(
     pool = ThreadPoolExecutor(CORES)
     try:
         futures = [pool.submit(work, job) for job in jobs]
-        for finished in wait(futures, return_when=FIRST_EXCEPTION).done:
-            finished.result()
+        pending = set(futures)
+        while pending:
+            stop_if_unwanted()
+            done, pending = wait(pending, _STOP_SECONDS, FIRST_EXCEPTION)
+            for finished in done:
+                finished.result()
         return [future.result() for future in futures]
     finally:
         abandon.set()

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from logic2neuron.core.errors import ToolError, UndecidedError
+from logic2neuron.dynamics.jobs import Workers
 from logic2neuron.export.spice import runs, text
 from logic2neuron.export.spice.simulator import Deck, run, run_all
 from tests.export.samples import FULL_ADDER, every_row
@@ -156,3 +157,13 @@ def test_xyce_is_called_in_its_own_dialect(mock, program, cli):
     rows, expected = every_row(FULL_ADDER)
     assert runs.settle_rows(FULL_ADDER, rows, simulator="xyce") == pytest.approx(expected, abs=0.02)
     assert cli("verify", "a ^ b", "--engine", "xyce").exit_code == 0
+
+
+def test_leaving_a_job_stops_the_decks_of_its_chunks(hanging):
+    def work(number):
+        return run_all([0], lambda _: (charging(), None), print) if number else hanging()
+
+    start = time.monotonic()
+    with Workers(threads=2).map(work, 2) as outcomes:
+        child = next(outcomes)
+    assert time.monotonic() - start < 50 and eventually(lambda: has_ended(child))
