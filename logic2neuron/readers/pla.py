@@ -49,7 +49,11 @@ def parse(document: Document) -> Circuit:
         found := cubes.contradiction(lambda row: document.line(int(offsets[row])))
     ):
         raise document.error(found[0], int(offsets[found[1]]))
-    functions = {name: _function(cubes, index, kind) for index, name in enumerate(cubes.outputs)}
+    # With no cubes, a short header can declare millions of outputs, which are all alike.
+    constant = None if len(table) else _function(cubes, 0, kind)
+    functions = {
+        name: constant or _function(cubes, index, kind) for index, name in enumerate(cubes.outputs)
+    }
     return cubes.builder.finish(
         {name: value for name, (value, _) in functions.items()},
         dont_cares={name: free for name, (_, free) in functions.items()},

@@ -150,3 +150,9 @@ def test_a_decimal_comma_is_no_separator():
 def test_cells_keep_names_as_text(name):
     assert text_cell(name)[0] not in "=+-@ "
     assert cell_name(text_cell(name)) == name
+
+
+@pytest.mark.parametrize(("kind", "table"), [("fd", "00"), ("r", "11"), ("fr", "--")])
+def test_a_pla_without_cubes(kind, table):
+    found = columns(parse(f".i 1\n.o 2\n.type {kind}\n", format="pla"), free=True)
+    assert found == {"z0": table, "z1": table}
