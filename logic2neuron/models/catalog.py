@@ -83,7 +83,7 @@ def _folders(given: Iterable[PathLike]) -> list[Path]:
 def _paths(folders: Sequence[Path], skipped: Path | None = None) -> dict[str, Path]:
     """The first file of each name."""
     found = (path for folder in reversed(folders) for path in folder.glob("*"))
-    models = (path for path in found if path.suffix.lower() == SUFFIX)
+    models = (path for path in found if path.suffix.lower() == SUFFIX and path.is_file())
     return {path.stem.lower(): path for path in models if path.resolve() != skipped}
 
 
@@ -104,17 +104,19 @@ class _Loader:
     def __init__(self, folders: Sequence[Path]) -> None:
         self._folders, self._count = folders, 0
 
-    def load(self, path: Path, within: tuple[Path, ...] = ()) -> Model:
+    def load(self, path: Path, within: tuple[Path, ...] | None = None) -> Model:
+        """`within` holds the files that include this one, and is None for the user's own."""
         self._count += 1
+        if within is not None and not os.path.isfile(path):
+            raise InputError(f"there is no file {quoted(str(path))} to include")
+        document, within = Document(read_text(path), str(path)), within or ()
         if path.resolve() in within:
             raise InputError(f"{quoted(path.name)} includes itself")
         if self._count > _MOST_INCLUDES or len(within) > _DEEPEST_INCLUDE:
             raise InputError(
                 f"a model may have {_MOST_INCLUDES:,} includes, {_DEEPEST_INCLUDE} deep at most"
             )
-        if within and not os.path.isfile(path):
-            raise InputError(f"there is no file {quoted(str(path))} to include")
-        return self.parse(Document(read_text(path), str(path)), (*within, path.resolve()))
+        return self.parse(document, (*within, path.resolve()))
 
     def parse(self, document: Document, within: tuple[Path, ...]) -> Model:
         if len(document.text) > _LARGEST_TEXT:

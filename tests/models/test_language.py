@@ -166,6 +166,13 @@ def test_own_model_may_build_on_its_namesake(tmp_path):
     assert run_model(load_model("art", [tmp_path]), show="cluster[3]").values[-1] == 1
 
 
+@pytest.mark.parametrize("name", ["no/such\0file", "x/" + "y" * 5000, "{}/loop.model"], ids=len)
+def test_an_include_that_is_no_file(name, tmp_path):
+    (tmp_path / "loop.model").symlink_to("loop.model")
+    with pytest.raises(InputError, match="there is no file"):
+        parse_model(f'include "{name.format(tmp_path)}"', [tmp_path])
+
+
 def test_includes_cannot_loop(tmp_path):
     (tmp_path / "a.model").write_text("include b")
     (tmp_path / "b.model").write_text("\ninclude a")
