@@ -44,13 +44,16 @@ def aligned(other: Circuit, source: Circuit | Network, match: str) -> Circuit:
     outputs = _places("output", other.outputs, source.outputs, by_name and not lone)
 
     _check_latches(other, source, inputs, outputs)
+    is_free = isinstance(source, Circuit) and source.dont_cares.any()
+    if (other.inputs, other.outputs) == (source.inputs, source.outputs) and not is_free:
+        return other  # Rebuilt, it would no longer fit the steps that a compiled network carries.
 
     builder = CircuitBuilder(source.inputs)
     literal_of = dict(zip(inputs, builder.input_literals, strict=True))
     image = builder.include(other, (literal_of[place] for place in range(len(inputs))))
     values = translate(other.output_literals[outputs].tolist(), image)
     free = translate(other.dont_cares[outputs].tolist(), image)
-    if isinstance(source, Circuit) and source.dont_cares.any():
+    if isinstance(source, Circuit) and is_free:
         own = translate(source.dont_cares.tolist(), builder.include(source, builder.input_literals))
         free = [builder.any_of(pair) for pair in zip(free, own, strict=True)]
     return builder.finish(

@@ -1,6 +1,6 @@
 import pytest
 
-from logic2neuron import InputError, load, parse, verify
+from logic2neuron import InputError, compile, load, parse, verify
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.dynamics.jobs import Interrupted
@@ -161,3 +161,10 @@ def test_c499_is_c1355(corpus):
 )
 def test_a_simplification_may_lose_an_input(source, against, status):
     assert verify(source, against=against).status == status
+
+
+def test_a_compiled_network_keeps_its_quick_proof_against_its_source():
+    clauses = "".join(f"{n % 15 + 2} -{n % 15 + 1} 17 0\n" for n in range(20))  # five stand twice
+    circuit = parse(clauses, format="cnf")
+    verdict = verify(compile(circuit, effort=0), against=circuit, engines="proof")
+    assert verdict and "replay" in verdict.results[0].detail
