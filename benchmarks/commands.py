@@ -24,7 +24,7 @@ COMMANDS = [
     "tolerance {network} --spread 2% --samples 20 --rows 32",
     "explain {network} -o back.logic",
     *(f"export {{network}} -o out.{suffix}" for suffix in ("cir", "blif", "v", "npz", "svg")),
-    "export {network} --level cmos --effort 0 -o out.lib",
+    "export {network} --level cmos -o out.lib",
 ]
 
 

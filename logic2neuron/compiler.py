@@ -4,6 +4,8 @@ import os
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.derivation import Derivation
 from logic2neuron.core.errors import UndecidedError
@@ -22,9 +24,12 @@ def compile(source: object, **options: Any) -> Network:
     """Compile a Circuit, a formula, a Path or a sympy expression to a network that is proved equal.
 
     The options are `style`, `max_fan_in`, `max_weight_sum`, `optimize`, `effort` and `tolerance`.
-    A Network is returned as it stands.
+    A Network is returned as it stands, and takes none of them.
     """
-    return compile_with(source, CompileOptions(**options))
+    logic, chosen = as_logic(source), CompileOptions(**options)
+    if isinstance(logic, Network):
+        chosen.refuse_for_a_network()
+    return compile_with(logic, chosen)
 
 
 @collector_paused()
@@ -60,12 +65,21 @@ def as_logic(source: object) -> Circuit | Network:
 
 def _synthesize_once_each(circuit: Circuit, options: CompileOptions) -> Network:
     """The search sees only a few inputs at a time, so the prover first merges distant twins."""
-    worthwhile = options.style == "threshold" and len(circuit.kinds) >= _FEWEST_GATES_WITH_TWINS
+    worthwhile = options.style == "threshold" and _may_have_twins(circuit)
     reduced = without_duplicates(circuit) if worthwhile else None
     network = synthesize(reduced or circuit, options)
     if reduced and isinstance(network.derivation, Derivation):
         return replace(network, derivation=replace(network.derivation, without_duplicates=True))
     return network
+
+
+def _may_have_twins(circuit: Circuit) -> bool:
+    """Gates that read only inputs, as clauses do, are within the search's own reach."""
+    if len(circuit.kinds) < _FEWEST_GATES_WITH_TWINS:
+        return False
+    owners = np.repeat(np.arange(len(circuit.kinds)), np.diff(circuit.starts))
+    deep = np.unique(owners[circuit.literals >> 1 >= circuit.first_gate])
+    return len(deep) >= len(circuit.kinds) // 10
 
 
 def _check_limits(network: Network, options: CompileOptions) -> None:

@@ -43,7 +43,7 @@ def read_and_prove(
 
 def _weights(network: Network) -> tuple[Circuit, list[int]]:
     """The network's function, and the literal there of each of its nodes."""
-    weights, signals = network.to_gates()
+    weights, signals = network.as_gates
     builder = CircuitBuilder(weights.inputs)
     image = [FALSE, *builder.input_literals]
     for gate in weights.gates():

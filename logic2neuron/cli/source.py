@@ -28,6 +28,9 @@ def percentage(text: str) -> float:
         raise click.BadParameter(f"{text!r} is not a percentage such as 5%") from None
 
 
+_DEFAULT = CompileOptions()
+
+
 @dataclass(frozen=True)
 class Source:
     """A SOURCE as it was typed. Use `dataclasses.replace` for a second one or other options."""
@@ -40,14 +43,18 @@ class Source:
     fix: tuple[str, ...] = ()
     initial: tuple[str, ...] = ()
     gene_taus: tuple[str, ...] = ()
+    asked: CompileOptions = _DEFAULT  # before a deck or a neuron model tightened `options`
 
     @cached_property
     def logic(self) -> Circuit | Network:
+        from logic2neuron.core.network import Network
         from logic2neuron.readers.formats import read_source
 
         logic = read_source(
             self.argument, format=self.format, textbook=self.textbook, outputs=self.outputs
         )
+        if isinstance(logic, Network):
+            self.asked.refuse_for_a_network()
         return self._overridden(logic) if self.fix or self.initial or self.gene_taus else logic
 
     @cached_property
@@ -94,7 +101,6 @@ def _stacked(*decorators: Callable[[Command], Command]) -> Callable[[Command], C
     return apply
 
 
-_DEFAULT = CompileOptions()
 _source_options = _stacked(
     click.argument("source"),
     click.option("--from", "format", metavar="FORMAT", help="The source's format, such as blif."),
@@ -148,6 +154,7 @@ def with_source(command: Command) -> Command:
         options = CompileOptions(**{f.name: rest.pop(f.name) for f in fields(CompileOptions)})
         columns = tuple(name.strip() for name in outputs.split(",")) if outputs else None
         state = rest.pop("fix"), rest.pop("init"), rest.pop("gene_tau")
-        return command(source=Source(source, format, textbook, columns, options, *state), **rest)
+        typed = Source(source, format, textbook, columns, options, *state, asked=options)
+        return command(source=typed, **rest)
 
     return gathered

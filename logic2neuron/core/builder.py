@@ -43,8 +43,13 @@ class CircuitBuilder:
 
     def at_least(self, bound: int, literals: Sequence[int], weights: Iterable[int] = ()) -> int:
         """sum(weight * literal) >= bound, for integers of either sign. Weights default to 1."""
+        weights = tuple(weights) or (1,) * len(literals)
+        negative = weights.count(-1)
+        if bound + negative in (1, len(weights)) and weights.count(1) + negative == len(weights):
+            plain = [x ^ (w < 0) for x, w in zip(literals, weights, strict=True)]
+            return self.any_of(plain) if bound + negative == 1 else self.all_of(plain)
         signed: dict[int, int] = {}
-        for literal, weight in zip(literals, tuple(weights) or [1] * len(literals), strict=True):
+        for literal, weight in zip(literals, weights, strict=True):
             if literal & 1:
                 bound, weight = bound - weight, -weight
             signed[literal & ~1] = signed.get(literal & ~1, 0) + weight

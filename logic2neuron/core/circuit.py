@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import partial
 from typing import NamedTuple
+
+import numpy as np
 
 from logic2neuron.core.arrays import Bits, Ints, freeze
 
@@ -90,19 +93,25 @@ class Circuit:
         return self.first_gate + len(self.kinds)
 
     def gates(self) -> Iterator[Gate]:
-        literals, starts, kinds = self.literals.tolist(), self.starts.tolist(), list(Kind)
-        first = self.first_gate
-        for index, code in enumerate(self.kinds.tolist()):
-            kind, operands = kinds[code], literals[starts[index] : starts[index + 1]]
-            if kind is Kind.THRESHOLD:
-                weights, bound = self.sums[first + index]
-            else:
-                weights, bound = (1,) * len(operands), len(operands) if kind is Kind.AND else 1
-            yield Gate(first + index, kind, operands, weights, bound)
+        # Every pass walks these, so no Python runs for a plain gate.
+        sizes, starts = np.diff(self.starts), self.starts.tolist()
+        ones = {size: (1,) * size for size in set(sizes.tolist())}
+        weights = list(map(ones.__getitem__, sizes.tolist()))
+        bounds = np.where(self.kinds == Kind.AND, sizes, 1).tolist()
+        for node, weighted in self.sums.items():
+            weights[node - self.first_gate], bounds[node - self.first_gate] = weighted
+        operands = map(self.literals.tolist().__getitem__, map(slice, starts, starts[1:]))
+        kinds = map(list(Kind).__getitem__, self.kinds.tolist())
+        nodes = range(self.first_gate, self.node_count)
+        fields = zip(nodes, kinds, operands, weights, bounds, strict=True)
+        return map(partial(tuple.__new__, Gate), fields)
 
     def cone(self, literals: Iterable[int] | None = None) -> list[Gate]:
         """The gates that `literals` (by default the outputs) depend on, in topological order."""
-        roots = self.output_literals.tolist() if literals is None else literals
+        roots = self.output_literals.tolist() if literals is None else list(literals)
+        read = np.append(self.literals, np.array(roots, np.int64)) >> 1
+        if np.bincount(read, minlength=self.node_count)[self.first_gate :].all():
+            return list(self.gates())
         needed = {literal >> 1 for literal in roots}
         found = []
         for gate in reversed(list(self.gates())):

@@ -182,9 +182,10 @@ class Network:
 
     def to_circuit(self) -> Circuit:
         """The Boolean function of the weights, in exact arithmetic."""
-        return self.to_gates()[0]
+        return self.as_gates[0]
 
-    def to_gates(self) -> tuple[Circuit, list[int]]:
+    @cached_property
+    def as_gates(self) -> tuple[Circuit, list[int]]:
         """`to_circuit`, and the literal there of each signal."""
         self.require_feed_forward("a truth table")
         builder = CircuitBuilder(self.inputs)

@@ -1,6 +1,6 @@
 """What the user may ask of the compiler. Light to import, so that `--help` can list it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from math import ceil
 
 from logic2neuron.core.errors import InputError
@@ -35,6 +35,15 @@ class CompileOptions:
             raise InputError(
                 "the tolerance must be from 0 to under 14.28%, the most that a two-input AND bears"
             )
+
+    def refuse_for_a_network(self) -> None:
+        """Options that were ignored would pass for limits that hold."""
+        for field in fields(self):
+            if getattr(self, field.name) != field.default:
+                raise InputError(
+                    f"a network is used as it stands, so --{field.name.replace('_', '-')} cannot "
+                    "apply; give its source, or the logic that `explain -o back.logic` saves"
+                )
 
     @property
     def weight_limit(self) -> int:

@@ -10,6 +10,7 @@ from typing import Any
 from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError, Place
 from logic2neuron.core.files import PathLike, replacing
+from logic2neuron.core.memory import collector_paused
 from logic2neuron.core.network import Network
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics.rows import RowCount
@@ -87,6 +88,7 @@ def format_of(path: PathLike) -> Format:
     return FORMATS[suffix]
 
 
+@collector_paused()
 def save(network: Network, path: PathLike, **options: Any) -> None:
     """Write `network` in the format that the suffix of `path` names, or leave the file as it was.
 

@@ -10,7 +10,7 @@ from logic2neuron.core.derivation import Derivation
 from logic2neuron.core.evaluation import evaluate
 from logic2neuron.core.network import Network
 from logic2neuron.proof.expansions import Rejected, check_expansion, require
-from logic2neuron.proof.miter import differences
+from logic2neuron.proof.miter import Miter, differences
 from logic2neuron.proof.outcomes import Counterexample, Outcome, Proved
 from logic2neuron.proof.sweeping import sweep, without_duplicates
 
@@ -54,21 +54,19 @@ def _attempt(spec: Circuit, candidate: Circuit | Network, seconds: float) -> Out
 def _replay(spec: Circuit, derivation: Derivation, result: Circuit) -> None:
     start = without_duplicates(spec) if derivation.without_duplicates else spec
     check_expansion(start or spec, derivation.lowering)
-    reached = derivation.lowering.narrow
+    miter, narrow = Miter(spec.inputs), derivation.lowering.narrow
     if derivation.rewriting:
         from logic2neuron.proof.replay import replay
 
-        reached = replay(reached, derivation.rewriting)
+        reached = replay(narrow, derivation.rewriting, miter).output_literals.tolist()
+    else:
+        reached = miter.add_outputs(narrow)
     if derivation.merged:
         merged, expansion = derivation.merged
         check_expansion(merged, expansion)
-        _require_identical(reached, expansion.narrow)
-        reached = merged
-    _require_identical(reached, result)
-
-
-def _require_identical(one: Circuit, other: Circuit) -> None:
-    require(not differences(one, other).output_literals.any())
+        require(miter.add_outputs(expansion.narrow) == reached)
+        reached = miter.add_outputs(merged)
+    require(miter.add_outputs(result) == reached)
 
 
 def _enumerate(miter: Circuit) -> Outcome:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from logic2neuron.core.circuit import FALSE, Circuit, Gate, Kind, translate
 from logic2neuron.core.derivation import MOST_LEAVES, Cell, Expansion
@@ -37,13 +38,21 @@ def check_expansion(wide: Circuit, expansion: Expansion) -> None:
 class _Checker:
     def __init__(self, narrow: Circuit) -> None:
         self._gates = {gate.node: gate for gate in narrow.gates()}
-        self._miter = Miter(narrow.inputs)
-        self._hashed = self._miter.add(self._gates.values())
+        self._inputs = narrow.inputs
+
+    @cached_property
+    def _hashed(self) -> tuple[Miter, dict[int, int]]:
+        miter = Miter(self._inputs)
+        return miter, miter.add(self._gates.values())
 
     def equal(self, gate: Gate, operands: Sequence[int], result: int) -> None:
         """`gate` over `operands` is `result`: the same form, or else the same table."""
-        *hashed, wanted = translate([*operands, result], self._hashed)
-        if self._miter.copy(gate, hashed) != wanted:
+        own = None if result & 1 else self._gates.get(result >> 1)
+        if own and own.kind is gate.kind is not Kind.THRESHOLD and own.literals == sorted(operands):
+            return
+        miter, image = self._hashed
+        *hashed, wanted = translate([*operands, result], image)
+        if miter.copy(gate, hashed) != wanted:
             ones, columns, (found,) = self._tabulate(operands, [result])
             require(gate_value(gate, columns, ones) == found)
 

@@ -1,5 +1,6 @@
 """Replaying the compiler's local steps, each checked on every assignment of its leaves."""
 
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,7 +34,7 @@ class _Model(NamedTuple):
     expected: Array
 
 
-def replay(start: Circuit, rewriting: Rewriting) -> Circuit:
+def replay(start: Circuit, rewriting: Rewriting, builder: CircuitBuilder | None = None) -> Circuit:
     """The circuit that the steps lead to. Raises Rejected unless each keeps every output."""
     require(Kind.XOR not in start.kinds)
     ports = range(start.node_count, start.node_count + len(start.outputs))
@@ -54,7 +55,7 @@ def replay(start: Circuit, rewriting: Rewriting) -> Circuit:
         expected=np.empty(_MOST_CONE << MOST_LEAVES >> 4, np.uint8),
     )
     require(_run(model, len(prologue)))
-    return _result(model, start, ports)
+    return _result(model, start, ports, builder or CircuitBuilder(start.inputs))
 
 
 def _as_steps(circuit: Circuit, ports: range) -> Array:
@@ -62,21 +63,20 @@ def _as_steps(circuit: Circuit, ports: range) -> Array:
     for node, _, literals, weights, bound in circuit.cone():
         require(sum(weights) < _MOST_SUM)
         code += node, bound, len(literals), 0, 0
-        for term in zip(literals, weights, strict=True):
-            code += term
+        code += chain.from_iterable(zip(literals, weights, strict=True))
     for port, literal in zip(ports, circuit.output_literals.tolist(), strict=True):
         code += port, 1, 1, 0, 0, literal, 1
     return np.array(code, np.int32)
 
 
-def _result(model: _Model, start: Circuit, ports: range) -> Circuit:
-    builder = CircuitBuilder(start.inputs)
+def _result(model: _Model, start: Circuit, ports: range, builder: CircuitBuilder) -> Circuit:
     image = dict(enumerate([FALSE, *builder.input_literals]))
     live = np.flatnonzero(model.nodes["step"] >= 0)
     live = live[np.argsort(model.nodes["rank"][live], kind="stable")]
-    for node, step in zip(live.tolist(), model.nodes["step"][live].tolist(), strict=True):
-        bound, count = model.code[step + 1 : step + 3].tolist()
-        terms = model.code[step + _HEADER : step + _HEADER + 2 * count].tolist()
+    steps = model.nodes["step"][live]
+    spans = steps + _HEADER, steps + _HEADER + 2 * model.code[steps + 2]
+    for node, bound, first, stop in np.column_stack([live, model.code[steps + 1], *spans]).tolist():
+        terms = model.code[first:stop].tolist()
         image[node] = builder.at_least(bound, translate(terms[::2], image), terms[1::2])
     return builder.finish_like(start, [image[port] for port in ports])
 

@@ -39,16 +39,18 @@ def parse(document: Document) -> Circuit:
     most = limits.MOST_PORTS
     if header:
         most = document.count(header.split()[2], "variables", offset_of(header))
-    beyond = np.flatnonzero((numbers > most) | (numbers < -most))
-    if len(beyond):
+    largest = max(int(numbers.max(initial=0)), -int(numbers.min(initial=0)))
+    if largest > most:
+        beyond = np.flatnonzero((numbers > most) | (numbers < -most))
         message = f"this variable is beyond the {'header' if header else 'reader'}'s {most:,}"
         raise document.error(message, _offset(blocks, int(beyond[0])))
+    numbers = numbers.astype(np.int32)  # Half the width is twice the speed from here on.
     if len(numbers) and numbers[-1]:
         end = offset_of(blocks[-1]) + len(blocks[-1].rstrip())
         raise document.error("the last clause has no closing 0; is the file cut short?", end)
     if header:
         _check_count(document, header, int(np.count_nonzero(numbers == 0)))
-    return _circuit(most if header else int(np.abs(numbers).max()), numbers)
+    return _circuit(most if header else largest, numbers)
 
 
 def _check_count(document: Document, header: Token, found: int) -> None:
@@ -75,8 +77,10 @@ def _circuit(variables: int, numbers: Ints) -> Circuit:
     """An OR for each clause of two or more literals, and an AND of all the clauses."""
     is_literal = numbers != 0
     sizes = np.diff(np.flatnonzero(~is_literal), prepend=-1) - 1
-    signed = numbers.astype(np.int32)[is_literal]  # Half the width is twice the speed here.
-    literals = 2 * np.abs(signed) + (signed < 0)
+    signed = numbers[is_literal]
+    literals = np.abs(signed)
+    literals <<= 1
+    literals |= signed < 0
     wide = sizes > 1
     in_gate = np.repeat(wide, sizes)
     clauses = np.full(len(sizes), FALSE, np.int64)

@@ -111,3 +111,14 @@ def test_bad_usage(cli, arguments, message):
     assert result.exit_code == 2
     assert message in result.stderr
     assert [path.read_text() for path in Path().iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize(
+    "option", [["--max-fan-in", 2], ["--tolerance", "9%"], ["--style", "gates"]]
+)
+def test_a_network_file_refuses_limits_that_it_would_ignore(cli, option, tmp_path):
+    saved = tmp_path / "net.json"
+    cli("compile", "maj(a, b, c)", "-o", saved)
+    result = cli("export", saved, *option, "-o", tmp_path / "net.blif")
+    assert result.exit_code == 2 and f"{option[0]} cannot apply" in result.stderr
+    assert cli("verify", "maj(a, b, c)", *option, "--against", saved).exit_code == 0

@@ -44,7 +44,8 @@ class Graph(NamedTuple):
     log: Array
 
     def fork(self, seed: int) -> "Graph":
-        twin = Graph(*(array.copy() for array in self))
+        # As bytes, since numpy copies records one field at a time.
+        twin = Graph(*(array.view(np.uint8).copy().view(array.dtype) for array in self))
         twin.state["random"] = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0] | 1
         return twin
 
@@ -60,8 +61,8 @@ def from_circuit(circuit: Circuit, width: int, spares: int) -> Graph:
     nodes["first"] = np.cumsum(room) - room
     edges = np.zeros(room.sum(), EDGE)
     edges["owner"] = np.repeat(np.arange(len(nodes)), room)
-    owners = nodes[["first", "count"]][edges["owner"]]
-    used = np.arange(len(edges)) - owners["first"] < owners["count"]
+    gaps = nodes["first"] - (np.cumsum(nodes["count"]) - nodes["count"])
+    used = np.repeat(gaps, nodes["count"]) + np.arange(nodes["count"].sum())
     gates = list(circuit.gates())
     edges["literal"][used] = np.concatenate([circuit.literals, circuit.output_literals])
     edges["weight"][used] = [weight for gate in gates for weight in gate.weights] + [1] * outputs
@@ -279,7 +280,7 @@ def inline_buffers(graph: Graph, node: int) -> None:
         found |= is_neuron(graph, term.literal >> 1) and nodes[term.literal >> 1].count < 2
     if not found:
         return
-    stacked, own, kept = detach(graph, node, wide(0)), terms(graph, node), 0
+    stacked, own, kept = detach(graph, node, wide(0)), terms(graph, node), wide(0)
     for term in own:
         literal, weight, source = term.literal, term.weight, nodes[term.literal >> 1]
         if is_neuron(graph, literal >> 1) and source.count < 2:

@@ -78,7 +78,7 @@ class Run:
 
     def anneal(self, plan: Plan, work: float) -> None:
         """Sweep until `work` is spent, cooling to zero. A plan that keeps depth uses all slack."""
-        start, depth = self.work, self.depth
+        start, depth = self.work, self.depth if plan.keeps_depth else 0
         while (spent := (self.work - start) / work) < 1 and self.is_promising(plan):
             order = reorder(self.graph)
             if plan.keeps_depth:
