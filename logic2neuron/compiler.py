@@ -1,6 +1,7 @@
 """Synthesis followed by its proof: no network leaves here unchecked."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -26,10 +27,15 @@ def compile(source: object, **options: Any) -> Network:
     The options are `style`, `max_fan_in`, `max_weight_sum`, `optimize`, `effort` and `tolerance`.
     A Network is returned as it stands, and takes none of them.
     """
-    logic, chosen = as_logic(source), CompileOptions(**options)
+    logic = as_logic(source)
+    return compile_with(logic, options_for(logic, options))
+
+
+def options_for(logic: Circuit | Network, options: Mapping[str, Any]) -> CompileOptions:
+    chosen = CompileOptions(**options)
     if isinstance(logic, Network):
         chosen.refuse_for_a_network()
-    return compile_with(logic, chosen)
+    return chosen
 
 
 @collector_paused()

@@ -9,12 +9,11 @@ import numpy as np
 
 from logic2neuron.analysis import attractor_search, transitions
 from logic2neuron.analysis.attractor_search import SAMPLED_STARTS, State
-from logic2neuron.compiler import as_logic, compile_with
+from logic2neuron.compiler import as_logic, compile_with, options_for
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
-from logic2neuron.core.options import CompileOptions
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics import recurrent
 from logic2neuron.dynamics.events import Tracer
@@ -95,9 +94,10 @@ def attractors(
     if limit < 1 or seed < 0 or not timeout > 0:
         raise InputError("the limit and the timeout must be positive, and the seed not negative")
     logic, held = as_logic(source), dict(inputs or {})
+    chosen = options_for(logic, options)
     step, network = transitions.transition(logic, held), None
     if isinstance(logic, Circuit) and logic.dont_cares.any():  # The network makes the choices.
-        network = compile_with(logic, CompileOptions(**options))
+        network = compile_with(logic, chosen)
         step = transitions.transition(network, held)
     width = len(step.inputs)
     if width <= MOST_ENUMERATED and len(step.literals) << width <= _MOST_GATE_STATES:
@@ -107,7 +107,7 @@ def attractors(
     if logic.latches and logic.latches[0].tau is None:
         cycles = [replace(cycle, ode="follows the clock round it") for cycle in found.cycles]
     elif cycles := list(found.cycles):
-        closed = close(network or compile_with(logic, CompileOptions(**options)))
+        closed = close(network or compile_with(logic, chosen))
         cycles = [_in_ode(cycle, closed, found.variables, held) for cycle in cycles]
     return replace(found, cycles=tuple(cycles))
 

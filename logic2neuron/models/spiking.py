@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from logic2neuron.compiler import as_logic, compile_with
+from logic2neuron.compiler import as_logic, compile_with, options_for
 from logic2neuron.core.arrays import Bits, Floats
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.files import PathLike, write_text
-from logic2neuron.core.options import CompileOptions
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics import stimuli
 from logic2neuron.dynamics.jobs import Progress, Workers
@@ -44,7 +43,8 @@ def populate(source: object, neuron: ModelLike = DEFAULT_NEURON, **options: Any)
     """Compile `source` within the weights that `neuron` can tell apart."""
     if isinstance(source, Population):
         return source
-    logic, chosen = as_logic(source), CompileOptions(**options)
+    logic = as_logic(source)
+    chosen = options_for(logic, options)
     if not logic.outputs:
         raise InputError("the source has no outputs")
     calibration = calibrate(neuron)

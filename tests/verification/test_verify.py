@@ -1,5 +1,6 @@
 import pytest
 
+import logic2neuron
 from logic2neuron import InputError, compile, load, parse, verify
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.network import Network, Neuron
@@ -168,3 +169,11 @@ def test_a_compiled_network_keeps_its_quick_proof_against_its_source():
     circuit = parse(clauses, format="cnf")
     verdict = verify(compile(circuit, effort=0), against=circuit, engines="proof")
     assert verdict and "replay" in verdict.results[0].detail
+
+
+@pytest.mark.parametrize(
+    "function", ["compile", "verify", "tolerance", "attractors", "verify_spiking"]
+)
+def test_a_network_refuses_limits_that_it_would_ignore(function):
+    with pytest.raises(InputError, match="max-fan-in cannot apply"):
+        getattr(logic2neuron, function)(compile("maj(a, b, c)"), max_fan_in=2)
