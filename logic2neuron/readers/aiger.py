@@ -3,6 +3,7 @@
 import logging
 import re
 from dataclasses import replace
+from sys import intern
 from typing import NamedTuple
 
 import numpy as np
@@ -129,17 +130,21 @@ def _conjunction(first: int, second: int) -> Operation:
 def _ascii(
     cursor: _Cursor, inputs: list[_Line], latches: list[_Line], outputs: list[_Line]
 ) -> Circuit:
-    gates = cursor.section("a", (3,))
-    for numbers, offset in inputs + latches + gates:
-        if numbers[0] & 1 or not numbers[0]:
-            raise cursor.document.error("only an even literal above 0 can be defined", offset)
+    def defined(line: _Line) -> str:
+        if line.numbers[0] & 1 or not line.numbers[0]:
+            raise cursor.document.error("only an even literal above 0 can be defined", line.offset)
+        return str(line.numbers[0])
+
     netlist = Netlist(cursor.document)
     netlist.drive("0", GATES["false"], (), 0)
-    for numbers, offset in inputs + latches:
-        netlist.add_input(str(numbers[0]), offset)
+    for line in inputs + latches:
+        netlist.add_input(defined(line), line.offset)
     conjunctions = [[_conjunction(first, second) for second in (0, 1)] for first in (0, 1)]
-    for (literal, a, b), offset in gates:
-        netlist.drive(str(literal), conjunctions[a & 1][b & 1], (str(a & ~1), str(b & ~1)), offset)
+    for _ in range(cursor.counts["a"]):
+        line = cursor.literals(_SECTIONS["a"], (3,))
+        _, a, b = line.numbers
+        operands = intern(str(a & ~1)), intern(str(b & ~1))
+        netlist.drive(intern(defined(line)), conjunctions[a & 1][b & 1], operands, line.offset)
     results = [(numbers[0], offset) for numbers, offset in outputs]
     results += [(numbers[1], offset) for numbers, offset in latches]
     for index, (literal, offset) in enumerate(results):

@@ -2,26 +2,43 @@
 
 import logging
 import re
+from typing import NamedTuple
 
 import numpy as np
 from lark import Token
+from numpy.typing import NDArray
 
-from logic2neuron.core.arrays import Ints
 from logic2neuron.core.circuit import FALSE, TRUE, Circuit, Kind
 from logic2neuron.readers import limits
 from logic2neuron.readers.grammar import Grammar, Refusal, Rules, offset_of
 from logic2neuron.readers.text import Document
 
 _STRAY_SIGN = re.compile(r"[-+](?:(?![1-9])|(?<=[0-9].))")
+_VARIABLE = re.compile(r"[-+]?0*[1-9][0-9]*")
+_TOO_LARGE = limits.MOST_PORTS + 1
+
+
+class _Block(NamedTuple):
+    """A run of the text, which need not start or end with a clause."""
+
+    literals: NDArray[np.int32]
+    closings: NDArray[np.int32]  # for each 0, how many of the literals stand before it
+    start: int
+    end: int
 
 
 class _Rules(Rules):
-    def start(self, tokens: list[Token]) -> list[Token]:
-        for token in tokens:
-            if token.type == "CLAUSES" and (stray := _STRAY_SIGN.search(token)):
-                place = Token("", "", offset_of(token) + stray.start())
-                raise Refusal("a sign must start a variable's number, as in -3", place)
-        return tokens
+    def start(self, parts: list[Token | _Block]) -> list[Token | _Block]:
+        return parts
+
+    def CLAUSES(self, token: Token) -> _Block:
+        if stray := _STRAY_SIGN.search(token):
+            place = Token("", "", offset_of(token) + stray.start())
+            raise Refusal("a sign must start a variable's number, as in -3", place)
+        numbers = np.fromstring(token, np.int64, sep=" ").clip(-_TOO_LARGE, _TOO_LARGE)
+        signed, zeros = numbers[numbers != 0].astype(np.int32), np.flatnonzero(numbers == 0)
+        closings, start = (zeros - np.arange(len(zeros))).astype(np.int32), offset_of(token)
+        return _Block(2 * abs(signed) + (signed < 0), closings, start, start + len(token.rstrip()))
 
 
 _GRAMMAR = Grammar(
@@ -30,27 +47,31 @@ _GRAMMAR = Grammar(
 
 
 def parse(document: Document) -> Circuit:
-    tokens: list[Token] = _GRAMMAR.parse(document)
-    blocks = [token for token in tokens if token.type == "CLAUSES"]
-    header = tokens[0] if tokens and tokens[0].type == "HEADER" else None
+    parts: list[Token | _Block] = _GRAMMAR.parse(document)
+    blocks = [part for part in parts if isinstance(part, _Block)]
+    header = next((p for p in parts[:1] if isinstance(p, Token) and p.type == "HEADER"), None)
     if not header and not blocks:
         raise document.error("there is no 'p cnf' line and no clause here", document.end)
-    numbers = np.fromstring(blocks[0] if len(blocks) == 1 else " ".join(blocks), np.int64, sep=" ")
     most = limits.MOST_PORTS
     if header:
         most = document.count(header.split()[2], "variables", offset_of(header))
-    largest = max(int(numbers.max(initial=0)), -int(numbers.min(initial=0)))
-    if largest > most:
-        beyond = np.flatnonzero((numbers > most) | (numbers < -most))
-        message = f"this variable is beyond the {'header' if header else 'reader'}'s {most:,}"
-        raise document.error(message, _offset(blocks, int(beyond[0])))
-    numbers = numbers.astype(np.int32)  # Half the width is twice the speed from here on.
-    if len(numbers) and numbers[-1]:
-        end = offset_of(blocks[-1]) + len(blocks[-1].rstrip())
-        raise document.error("the last clause has no closing 0; is the file cut short?", end)
+    largest, count, ends = 0, 0, [np.zeros(1, np.int32)]
+    for block in blocks:
+        largest = max(largest, int(block.literals.max(initial=0)) >> 1)
+        if largest > most:
+            variables = list(_VARIABLE.finditer(document.text, block.start, block.end))
+            message = f"this variable is beyond the {'header' if header else 'reader'}'s {most:,}"
+            raise document.error(message, variables[np.argmax(block.literals >> 1 > most)].start())
+        ends.append(count + block.closings)
+        count += len(block.literals)
+    bounds = np.concatenate(ends)
+    if bounds[-1] < count:
+        message = "the last clause has no closing 0; is the file cut short?"
+        raise document.error(message, blocks[-1].end)
     if header:
-        _check_count(document, header, int(np.count_nonzero(numbers == 0)))
-    return _circuit(most if header else largest, numbers)
+        _check_count(document, header, len(bounds) - 1)
+    literals = np.concatenate([np.empty(0, np.int32), *(block.literals for block in blocks)])
+    return _circuit(most if header else largest, literals, np.diff(bounds))
 
 
 def _check_count(document: Document, header: Token, found: int) -> None:
@@ -62,35 +83,18 @@ def _check_count(document: Document, header: Token, found: int) -> None:
         logging.getLogger(__name__).warning("%s: %s; all are read", document.file, counts)
 
 
-def _offset(blocks: list[Token], index: int) -> int:
-    """Where the number with this index stands."""
-    for block in blocks:
-        digits = np.frombuffer(f" {block}".encode(), np.uint8) > ord(" ")
-        starts = np.flatnonzero(digits[1:] & ~digits[:-1])
-        if index < len(starts):
-            break
-        index -= len(starts)
-    return offset_of(block) + int(starts[index])
-
-
-def _circuit(variables: int, numbers: Ints) -> Circuit:
+def _circuit(variables: int, literals: NDArray[np.int32], sizes: NDArray[np.int32]) -> Circuit:
     """An OR for each clause of two or more literals, and an AND of all the clauses."""
-    is_literal = numbers != 0
-    sizes = np.diff(np.flatnonzero(~is_literal), prepend=-1) - 1
-    signed = numbers[is_literal]
-    literals = np.abs(signed)
-    literals <<= 1
-    literals |= signed < 0
     wide = sizes > 1
     in_gate = np.repeat(wide, sizes)
-    clauses = np.full(len(sizes), FALSE, np.int64)
-    clauses[wide] = 2 * (variables + 1 + np.arange(np.count_nonzero(wide)))
+    clauses = np.full(len(sizes), FALSE, np.int32)
+    clauses[wide] = 2 * (variables + 1 + np.arange(np.count_nonzero(wide), dtype=np.int32))
     clauses[sizes == 1] = literals[~in_gate]
     literals, sizes = literals[in_gate], sizes[wide]
     kinds = np.full(len(sizes), Kind.OR, np.uint8)
     if len(clauses) > 1 and clauses.all():
         output = 2 * (variables + 1 + len(sizes))
-        literals, sizes = np.append(literals, clauses), np.append(sizes, len(clauses))
+        literals, sizes = np.append(literals, clauses), np.append(sizes, np.int32(len(clauses)))
         kinds = np.append(kinds, np.uint8(Kind.AND))
     else:
         output = int(clauses.min()) if len(clauses) else TRUE
@@ -98,8 +102,8 @@ def _circuit(variables: int, numbers: Ints) -> Circuit:
         inputs=tuple(f"x{number}" for number in range(1, variables + 1)),
         outputs=("out",),
         kinds=kinds,
-        starts=np.append(0, np.cumsum(sizes)),
-        literals=literals.astype(np.int64, copy=False),
+        starts=np.cumsum(np.append(np.int32(0), sizes), dtype=np.int64),
+        literals=literals.astype(np.int64),
         output_literals=np.array([output], np.int64),
         dont_cares=np.array([FALSE], np.int64),
     )

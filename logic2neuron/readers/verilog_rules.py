@@ -62,6 +62,12 @@ def _name(token: Token) -> str:
     return str(token).removeprefix("\\")
 
 
+def _index(token: Token) -> int:
+    if len(token) > limits.MOST_DIGITS:
+        raise Refusal(f"an index has at most {limits.MOST_DIGITS} digits", token)
+    return int(token)
+
+
 def _number(token: Token) -> tuple[str, int]:
     """Its written bits from the lowest up, and its width."""
     size, _, written = re.sub(r"[\s_]", "", token.lower()).rpartition("'")
@@ -121,7 +127,7 @@ class VerilogRules(Rules):
         return items
 
     def range(self, parts: list[Token]) -> Range:
-        left, right = map(int, parts)
+        left, right = map(_index, parts)
         if abs(left - right) >= limits.MOST_VECTOR_BITS:
             raise Refusal(f"a vector may have at most {limits.MOST_VECTOR_BITS:,} bits", parts[0])
         return left, right
@@ -164,7 +170,7 @@ class VerilogRules(Rules):
 
     def net(self, parts: list[Token]) -> Term:
         name, *indices = parts
-        return Term("net", offset_of(name), [], _name(name), tuple(map(int, indices)))
+        return Term("net", offset_of(name), [], _name(name), tuple(map(_index, indices)))
 
     def concatenation(self, parts: list[Term]) -> Term:
         return Term("join", parts[0].offset, parts)

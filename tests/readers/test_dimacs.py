@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from logic2neuron.readers.formats import load, parse
@@ -53,3 +54,10 @@ def test_model_counts(corpus):
 
 def test_the_colouring_example():
     assert truth_table(load(Path(__file__).parents[2] / "examples/colouring.cnf")).sum() == 6
+
+
+def test_numbers_and_clauses_are_whole_across_the_pieces_of_a_long_file():
+    clauses = np.random.default_rng(0).integers(2, 200_000, (20_000, 3))
+    text = "\n".join(" ".join(f"{'-' * (x & 1)}{x >> 1}" for x in row) + " 0" for row in clauses)
+    assert (parse(text, format="cnf").literals[: clauses.size] == clauses.ravel()).all()
+    assert "20001:5: this variable is beyond" in refusal(f"{text}\n1 0 -9999999999 0", "cnf")

@@ -70,6 +70,8 @@ def test_expressions_agree_with_icarus(program, tmp_path):
         (module("NAND2X1 g(y, a, b);"), "2:1: unknown gate or module 'NAND2X1'"),
         (module("assign y = 1'bz;"), "'an x or z bit' is never defined"),
         (module("wire [1:0] t; assign y = t[2];"), "2:26: this select does not fit 't' [1:0]"),
+        (module("wire [4294967295:0] t;"), "2:7: a vector may have at most 65,536 bits"),
+        (module(f"assign y = a[{10**30}];"), "2:14: an index has at most 18 digits"),
         (module("assign y = a + b;"), "2:14: '+' is not structural Verilog"),
         (module("always @(*) y = a;"), "2:1: 'always' is not structural Verilog"),
         (module("and (y);"), "and takes its output and then its inputs"),
