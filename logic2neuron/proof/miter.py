@@ -1,9 +1,9 @@
 """Two circuits over the same inputs in one graph, where gates of the same form are one node."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from logic2neuron.core.builder import CircuitBuilder
-from logic2neuron.core.circuit import FALSE, Circuit, Gate, translate
+from logic2neuron.core.circuit import FALSE, Circuit, Gate, Kind, translate
 
 
 class Miter(CircuitBuilder):
@@ -12,12 +12,15 @@ class Miter(CircuitBuilder):
     def any_of(self, literals: Iterable[int]) -> int:
         return self.all_of([literal ^ 1 for literal in literals]) ^ 1
 
-    def at_least(self, bound: int, literals: Sequence[int], weights: Iterable[int] = ()) -> int:
-        weights = tuple(weights) or (1,) * len(literals)
-        if literals and min(literals) & 1:
-            dual = [literal ^ 1 for literal in literals]
-            return super().at_least(sum(weights) - bound + 1, dual, weights) ^ 1
-        return super().at_least(bound, literals, weights)
+    def _gate(
+        self, kind: Kind, operands: list[int], weighted: tuple[tuple[int, ...], int] | None = None
+    ) -> int:
+        # Only now are constants and repeated operands gone, which could hide the first one's sign.
+        if weighted and operands[0] & 1:
+            weights, bound = weighted
+            dual = [literal ^ 1 for literal in operands]
+            return super()._gate(kind, dual, (weights, sum(weights) - bound + 1)) ^ 1
+        return super()._gate(kind, operands, weighted)
 
     def add(self, gates: Iterable[Gate]) -> dict[int, int]:
         """Add gates in topological order; return the literal of each of their circuit's nodes."""
