@@ -23,7 +23,6 @@ Table = NDArray[Any]
 
 _CACHE_LINE = 64
 _INDEX = ir.IntType(32)
-_LN2 = float(np.log(2))
 _intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 
@@ -196,21 +195,23 @@ def _power_of_two(_: Any, whole: Any) -> Any:
 
     def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
         integers = ir.VectorType(ir.IntType(layout.bits), WIDTH)
-        biased = builder.add(builder.fptosi(values[0], integers), integers(layout.maxexp - 1))
-        return builder.bitcast(builder.shl(biased, integers(layout.nmant)), values[0].type)
+        # Beside so large a number, the biased exponent lands in the lowest bits.
+        biased = builder.fadd(values[0], values[0].type(2.0**layout.nmant + layout.maxexp - 1))
+        shifted = builder.shl(builder.bitcast(biased, integers), integers(layout.nmant))
+        return builder.bitcast(shifted, values[0].type)
 
     return whole(whole), emit
 
 
 @inlined
-def exponential(x: Lanes) -> Lanes:
-    """exp(x) to 2e-7 of its value, with x held within 40 so that no subnormal number arises."""
-    x = lesser(greater(x, -40.0), 40.0)
-    whole = _rounded(x * (1 / _LN2))
-    r = x - whole * _LN2
-    square = r * r
-    high = (1 / 24 + r * (1 / 120)) + square * (1 / 720)
-    return ((1 + r) + square * ((1 / 2 + r * (1 / 6)) + square * high)) * _power_of_two(whole)
+def two_to_the(x: Lanes) -> Lanes:
+    """2^x to 2e-7 of its value, with x held within 58 so that no subnormal number arises."""
+    x = lesser(greater(x, -58.0), 58.0)
+    whole = _rounded(x)
+    r = x - whole
+    # The polynomial with the least relative error on [-1/2, 1/2].
+    high = 0.05550733737 + r * (0.00967151264 + r * 0.00132647291)
+    return (1 + r * (0.6931469776 + r * (0.2402224209 + r * high))) * _power_of_two(whole)
 
 
 def _word_addresses(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:

@@ -1,7 +1,6 @@
 """The numeric integrator: sigmoids, a tau for each neuron, and devices that vary."""
 
 from math import ceil, log
-from typing import cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -24,8 +23,6 @@ _REST = 2e-5
 _SETTLING_STEP = 1 / 16  # of the shortest tau
 _WIDEST_TAU_RATIO = 100  # faster neurons stay stable, and follow their f within a step
 _MOST_HALVINGS = 12
-# numba would compile a routine once more for each literal True or False that it is called with.
-_YES, _NO = cast(bool, np.True_), cast(bool, np.False_)
 _PREPARED: WeakKeyDictionary[Network, dict[object, Equations]] = WeakKeyDictionary()
 
 
@@ -239,7 +236,7 @@ def _settle_blocks(
             blocks.read_block(batch, phase, block, motion.states)
             if batch.detail >= WITH_TIMES:
                 blocks.start_watching(batch, block, motion.states)
-            time, afresh = 0.0, _YES
+            time, afresh = 0.0, True
             while True:
                 moving = stepping.advance(equations, motion, afresh)
                 time += 0 if afresh else step
@@ -281,7 +278,7 @@ def _cover(equations: Equations, motion: Motion, span: float, count: int, moving
     if moving and span > 0:
         stepping.set_step(equations, motion, span / count)
         for _ in range(count):
-            if not stepping.advance(equations, motion, _NO):
+            if not stepping.advance(equations, motion, False):
                 return False
     return moving
 
@@ -294,7 +291,7 @@ def _sample_blocks(
     for block in range((batch.size + WIDTH - 1) // WIDTH):
         _reset(equations, motion)
         blocks.read_block(batch, 0, block, motion.states)
-        now, moving = 0.0, stepping.advance(equations, motion, _YES)
+        now, moving = 0.0, stepping.advance(equations, motion, True)
         for time in times:
             count = max(1, ceil((time - now) / step - 1e-9))
             now, moving = time, _cover(equations, motion, time - now, count, moving)
@@ -314,7 +311,7 @@ def _follow(
     values: Floats,
 ) -> None:
     """For each sample, let its span pass, apply its row, and read the first lane of `signals`."""
-    changed, moving = _YES, _NO
+    changed, moving = True, False
     for sample in range(len(spans)):
         if changed:
             moving = stepping.advance(equations, motion, changed)

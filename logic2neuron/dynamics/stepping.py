@@ -6,7 +6,7 @@ one evaluation. A step activation instead locates its switch on the line between
 for order 2. Across a loop, a source that is still to be stepped is extrapolated, for order 2.
 """
 
-from math import exp
+from math import exp, log
 from typing import NamedTuple
 
 import numpy as np
@@ -18,18 +18,19 @@ from logic2neuron.dynamics.lanes import (
     Lanes,
     Table,
     anywhere,
-    exponential,
     filled,
     greater,
     lesser,
     load,
     magnitude,
     store,
+    two_to_the,
     where,
 )
 
 # With d = f - x, a step adds to x these multiples of d, of the change in f, and of f's two slopes.
-_OF_DISTANCE, _OF_CHANGE, _OF_OLD_SLOPE, _OF_NEW_SLOPE, COEFFICIENTS = range(5)
+_OF_DISTANCE, _OF_CHANGE, _OF_OLD_SLOPE, _OF_NEW_SLOPE, _MOST_BEND, COEFFICIENTS = range(6)
+_BITS_OF_DECAY = -1 / log(2)  # exp(-x) is two to the x times this
 
 
 class Equations(NamedTuple):
@@ -72,7 +73,7 @@ def set_step(equations: Equations, motion: Motion, step: float) -> None:
             known = equations.taus[neuron]
             m0, m1, m2, m3 = _moments(step / known)
         row = motion.coefficients[neuron]
-        row[_OF_DISTANCE], row[_OF_CHANGE] = m0, 3 * m2 - 2 * m3
+        row[_OF_DISTANCE], row[_OF_CHANGE], row[_MOST_BEND] = m0, 3 * m2 - 2 * m3, m0 / 4
         row[_OF_OLD_SLOPE], row[_OF_NEW_SLOPE] = step * (m1 - 2 * m2 + m3), step * (m3 - m2)
 
 
@@ -100,55 +101,73 @@ def advance(equations: Equations, motion: Motion, afresh: bool) -> bool:
 
     With `afresh`, no time passes: every f is evaluated anew, as it must be when inputs change.
     """
-    states, slopes, moving = motion.states, motion.slopes, motion.moving
-    step, any_moving = 0.0 if afresh else motion.length[0], False
+    moving, step, any_moving = motion.moving, 0.0 if afresh else motion.length[0], False
     for neuron in equations.order:
-        signal, driven = np.uint64(equations.width + neuron), afresh
-        for synapse in range(equations.starts[neuron], equations.starts[neuron + np.uint32(1)]):
-            driven |= moving[equations.sources[synapse]]
-        if not (driven or moving[signal]):
+        signal = np.uint64(equations.width + neuron)
+        if afresh or _is_driven(equations, moving, neuron):
+            goal, correction, share = _respond(equations, motion, neuron, step)
+            state, distance = _position(equations, motion, neuron)
+            correction += (goal - (state + distance)) * share
+        elif moving[signal]:
+            state, distance = _position(equations, motion, neuron)
+            goal, correction = state + distance, filled(motion.states, -0.0)
+        else:
             continue
-        state = load(states, signal)
-        distance = load(slopes, signal) * equations.taus[neuron]
-        goal = state + distance
         if not afresh:
-            state += distance * motion.coefficients[neuron, _OF_DISTANCE]
-        if driven:
-            goal, correction = _respond(equations, motion, neuron, goal, step)
-            if not afresh:
-                state += correction
-        store(states, signal, state)
-        store(slopes, signal, (goal - state) * equations.rates[neuron])
+            state += distance * motion.coefficients[neuron, _OF_DISTANCE] + correction
+        store(motion.states, signal, state)
+        store(motion.slopes, signal, (goal - state) * equations.rates[neuron])
         moving[signal] = moves = anywhere(magnitude(goal - state) > equations.rest)
         any_moving |= moves
     return any_moving
 
 
 @inlined
-def _respond(
-    equations: Equations, motion: Motion, neuron: int, old_goal: Lanes, step: float
-) -> tuple[Lanes, Lanes]:
-    """f at the end of the step, and what its change during the step adds to x."""
+def _is_driven(equations: Equations, moving: Flags, neuron: int) -> bool:
+    synapse, stop = _synapses(equations, neuron)
+    while synapse != stop and not moving[equations.sources[synapse]]:
+        synapse += np.uint64(1)
+    return bool(synapse != stop)
+
+
+@inlined
+def _synapses(equations: Equations, neuron: int) -> tuple[np.uint64, np.uint64]:
+    return np.uint64(equations.starts[neuron]), np.uint64(equations.starts[neuron + np.uint32(1)])
+
+
+@inlined
+def _position(equations: Equations, motion: Motion, neuron: int) -> tuple[Lanes, Lanes]:
+    """x and f - x before the step."""
     signal = equations.width + neuron
+    return load(motion.states, signal), load(motion.slopes, signal) * equations.taus[neuron]
+
+
+@inlined
+def _respond(
+    equations: Equations, motion: Motion, neuron: int, step: float
+) -> tuple[Lanes, Lanes, np.floating]:
+    """f at the end of the step, what its course adds to x, and the share of its change to add."""
+    signal, coefficients = equations.width + neuron, motion.coefficients
     drive, drive_slope = _drive(equations, motion, neuron, step)
-    memo, one = load(motion.memos, signal), filled(motion.memos, 1.0)
+    one = filled(motion.memos, 1.0)
     if equations.sigmoid:
-        gain, coefficients = equations.gains[neuron], motion.coefficients
-        goal = one / (1.0 + exponential(drive * -gain))
+        gain = equations.gains[neuron]
+        goal = one / (1.0 + two_to_the(drive * (gain * _BITS_OF_DECAY)))
         goal_slope = (goal - goal * goal) * (drive_slope * gain)
-        store(motion.memos, signal, goal_slope)
-        bend = memo * coefficients[neuron, _OF_OLD_SLOPE]
+        bend = load(motion.memos, signal) * coefficients[neuron, _OF_OLD_SLOPE]
         bend += goal_slope * coefficients[neuron, _OF_NEW_SLOPE]
+        store(motion.memos, signal, goal_slope)
         # A sigmoid far steeper than the step would throw the cubic out of [0, 1].
-        most = filled(motion.memos, coefficients[neuron, _OF_DISTANCE]) * 0.25
-        bend = lesser(greater(bend, 0.0 - most), most)
-        return goal, bend + (goal - old_goal) * coefficients[neuron, _OF_CHANGE]
+        most = coefficients[neuron, _MOST_BEND]
+        return goal, lesser(greater(bend, -most), most), coefficients[neuron, _OF_CHANGE]
+    memo = load(motion.memos, signal)
     store(motion.memos, signal, drive)
     crossed, correction = (drive > 0.0) ^ (memo > 0.0), filled(motion.memos, 0.0)
     if anywhere(crossed):
-        risen = 1.0 - exponential(drive / (memo - drive) * (step * equations.rates[neuron]))
+        decay = step * equations.rates[neuron] * _BITS_OF_DECAY
+        risen = 1.0 - two_to_the(drive / (drive - memo) * decay)
         correction = where(crossed, where(drive > 0.0, risen, 0.0 - risen), 0.0)
-    return where(drive > 0.0, one, 0.0), correction
+    return where(drive > 0.0, one, 0.0), correction, np.float32(0)
 
 
 @inlined
@@ -156,7 +175,8 @@ def _drive(equations: Equations, motion: Motion, neuron: int, step: float) -> tu
     """drive - switch_point at the end of the step, and its slope."""
     product, signal = equations.products[neuron], equations.width + neuron
     drive, drive_slope = filled(motion.states, 1.0 if product else 0.0), filled(motion.states, 0.0)
-    for synapse in range(equations.starts[neuron], equations.starts[neuron + np.uint32(1)]):
+    synapse, stop = _synapses(equations, neuron)
+    while synapse != stop:
         source, weight = equations.sources[synapse], equations.weights[synapse]
         value, slope = load(motion.states, source), load(motion.slopes, source)
         if source >= signal:
@@ -167,6 +187,7 @@ def _drive(equations: Equations, motion: Motion, neuron: int, step: float) -> tu
         else:
             drive_slope += slope * weight
             drive += value * weight
+        synapse += np.uint64(1)
     return drive - equations.switch_points[neuron], drive_slope
 
 

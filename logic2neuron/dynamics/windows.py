@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic2neuron.core.arrays import Flags, Floats
-from logic2neuron.core.kernels import inlined, routine, wide
+from logic2neuron.core.kernels import inlined, routine
 from logic2neuron.dynamics.lanes import (
     WIDTH,
     Lanes,
@@ -80,7 +80,7 @@ def solve(wiring: Wiring, window: Window, horizon: float) -> int:
     for port in range(width):
         store(goals, port, load(states, port))
     _solve_first_layer(wiring, goals)
-    used, status, merged = wide(0), SETTLED, (wide(0), filled(goals, 0.0), filled(goals, 0.0))
+    used, status, merged = 0, SETTLED, (0, filled(goals, 0.0), filled(goals, 0.0))
     for neuron in wiring.later:
         signal = np.uint64(width + neuron)
         firsts[signal] = used
