@@ -20,6 +20,7 @@ from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.files import PathLike
+from logic2neuron.core.memory import collector_paused
 from logic2neuron.core.network import Network
 from logic2neuron.dynamics.bounds import check_activation
 from logic2neuron.proof.outcomes import Proved, Unknown
@@ -62,6 +63,7 @@ class Explanation:
         return summary(self)
 
 
+@collector_paused()
 def explain(
     source: object,
     *,

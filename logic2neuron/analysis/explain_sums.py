@@ -74,30 +74,38 @@ class _Search:
             for carry in self._carries.get(source, [])[-_CARRIES_FOR_EACH_SOURCE:]
         ]
         factors = list(map(self._term, _multiplied_out(self._forms[node])))
-        products = [
-            (Form(Kind.AND, (x.flipped(i), y.flipped(j)), size=2), (p ^ -i) & (q ^ -j) & self._ones)
-            for (x, p), (y, q) in combinations(nearby, 2)
-            for i, j in product((0, 1), repeat=2)
-        ]
-        terms = {
-            key: form
-            for form, key in map(self._normal, reversed(nearby + carries + products + factors))
-        }
-        terms.pop(0, None)
+        terms = {key: form for form, key in map(self._normal, reversed(nearby + carries))}
+        last_resort = {key: form for form, key in map(self._normal, reversed(factors))}
+        products = self._products(nearby)
         goal, wanted = self._normal(self._signal(node))
         plain, held = (list(map(self._normal, group)) for group in (nearby, carries + factors))
         choices: list[Sequence[Term]] = [(term,) for term in plain]
         choices += [*combinations(plain, 2), *product(plain, held)]
-        found = [
-            (*(form for form, _ in chosen), terms[rest])
-            for chosen in choices
-            if (rest := wanted ^ chosen[0][1] ^ (chosen[1][1] if chosen[1:] else 0)) in terms
-        ]
+        found = []
+        for chosen in choices:
+            rest = wanted ^ chosen[0][1] ^ (chosen[1][1] if chosen[1:] else 0)
+            if rest in terms or rest not in products:
+                last = terms.get(rest) or last_resort.get(rest)
+            else:
+                last = self._normal(self._term(Form(Kind.AND, products[rest], size=2)))[0]
+            if rest and last:
+                found.append((*(form for form, _ in chosen), last))
         ranks = {id(form): 1.5 for form, _ in carries}
         for operands in sorted(found, key=lambda fs: sum(ranks.get(id(f), f.size) for f in fs)):
             size = sum(operand.size for operand in operands)
             if wanted and size <= _LONGEST_CARRY:
                 yield Form(Kind.XOR, operands, 0, goal.negated, size)
+
+    def _products(self, terms: Sequence[Term]) -> dict[int, tuple[Form, Form]]:
+        """The ANDs of two terms in any polarity, by their normal columns. Few ever get a Form."""
+        ones = self._ones
+        both = [((form, column), (form.flipped(), column ^ ones)) for form, column in terms]
+        found: dict[int, tuple[Form, Form]] = {}
+        for first, second in combinations(both, 2):
+            for (x, p), (y, q) in product(first, second):
+                column = p & q
+                found.setdefault(column ^ ones if column & 1 else column, (x, y))
+        return found
 
     def _note_carries(self, node: int, operands: Sequence[Form]) -> None:
         """The carry in each polarity: give its form to a neuron that has it, or else keep it."""
