@@ -15,10 +15,8 @@ from numba.core import codegen, compiler, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# numba compiles a routine again for each constant and each width of integer that it is given.
-# Passing arguments through these leaves one version.
+# numba compiles a routine again for each width of integer that it is given. This leaves one.
 wide: Callable[[Any], int] = cast(Any, np.int64)
-flag: Callable[[bool], bool] = cast(Any, np.bool_)
 
 
 def kernel(function: Function) -> Function:
@@ -37,8 +35,11 @@ def routine(function: Function) -> Function:
     Without reference counting and Python wrappers it compiles and runs several times faster.
     """
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    jit = numba.njit(error_model="numpy", pipeline_class=_RoutineCompiler, **options)
-    return cast(Function, jit(function))
+    compiled = numba.njit(function, error_model="numpy", pipeline_class=_RoutineCompiler, **options)
+    # Left alone, numba would also compile it again for each constant that it is called with.
+    template, plain = compiled.get_call_template, numba.types.unliteral
+    compiled.get_call_template = lambda given, named: template(tuple(map(plain, given)), named)
+    return cast(Function, compiled)
 
 
 def view(function: Function) -> Function:
@@ -56,7 +57,7 @@ def inlined(function: Function) -> Function:
 class _RoutineLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     """Leaves optimisation and machine code to the kernel that links it in.
 
-    numba would do both again at each level of calls, which nearly doubles a first run.
+    numba would do both again at each level of calls, which makes a first run half as long again.
     """
 
     def _optimize_final_module(self) -> None:

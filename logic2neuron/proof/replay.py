@@ -8,7 +8,7 @@ import numpy as np
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import FALSE, Circuit, Kind, translate
 from logic2neuron.core.derivation import MOST_LEAVES, Rewriting
-from logic2neuron.core.kernels import flag, kernel, routine, view, wide
+from logic2neuron.core.kernels import kernel, routine, view, wide
 from logic2neuron.proof.expansions import require
 
 Array = Any
@@ -220,11 +220,11 @@ def _keeps_roots(model: _Model, step: int) -> bool:
     count = _find_cone(model, step, 2 * step + 1)
     if count < 0 or not _is_enclosed(model, step, count):
         return False
-    _simulate(model, step, count, flag(False))
+    _simulate(model, step, count, False)
     if not _install(model, step):
         return False
     count = _find_cone(model, step, 2 * step + 2)
-    return count >= 0 and _simulate(model, step, count, flag(True))
+    return count >= 0 and _simulate(model, step, count, True)
 
 
 @routine

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from logic2neuron.core.kernels import flag, kernel, routine, wide
+from logic2neuron.core.kernels import inlined, kernel, routine, wide
 from logic2neuron.synthesis.search.fitting import aim_at
 from logic2neuron.synthesis.search.graph import (
     NONE,
@@ -70,7 +70,7 @@ def _try_window(graph: Graph, window: Window, bench: Array, covers: Array, node:
         if graph.nodes[term.literal >> 1].level + 1 == graph.nodes[node].level:
             latest = term.literal >> 1
     graph.nodes[node].level -= 1
-    aim_at(window, bench.fitter, wide(GOAL))
+    aim_at(window, bench.fitter, GOAL)
     done = refit(graph, window, bench, node, latest) or refit(graph, window, bench, node, latest)
     for _ in range(bench.plan.helper_refits):
         done = done or refit_with_helper(graph, window, bench, node, latest)
@@ -87,11 +87,11 @@ def _balance(graph: Graph, window: Window, bench: Array, covers: Array, node: in
             return
     for value in range(2):
         if _find_cover(graph, window, covers[value], value, bench.plan.cubes):
-            level = _sum_of_products(graph, frame, bench, covers[value], flag(False)) >> 32
+            level = _sum_of_products(graph, frame, bench, covers[value], False) >> 32
             if level <= graph.nodes[node].level and level * 64 + covers[value].count < least:
                 best, least = value, level * 64 + covers[value].count
     if best != NONE and graph.state[0].spares > covers[best].count * (frame.leaves + 1):
-        root = _sum_of_products(graph, frame, bench, covers[best], flag(True))
+        root = _sum_of_products(graph, frame, bench, covers[best], True)
         form.count = form.bound = form.weights[0] = 1
         form.literals[0] = root & _LITERAL ^ (best != ON)
         commit(graph, window, node, form)
@@ -101,25 +101,28 @@ def _balance(graph: Graph, window: Window, bench: Array, covers: Array, node: in
 def _find_cover(graph: Graph, window: Window, cover: Array, value: int, most: int) -> bool:
     """Prime, irredundant cubes for the rows whose goal is `value`, dropping late leaves first."""
     frame, leaves = window.frame[0], cover.leaves[: window.frame[0].leaves]
-    goal, times = table(window, GOAL), table(window, HELPER_GOAL)
+    goal, times = (
+        table(window, GOAL)[: 1 << frame.leaves],
+        table(window, HELPER_GOAL)[: 1 << frame.leaves],
+    )
     for leaf in range(frame.leaves):
         lateness = 4 * graph.nodes[frame.nodes[leaf]].level + random_below(graph, 4)
         leaves[leaf] = -lateness << 8 | leaf
     _sort(leaves)
     clear(times)
     cover.count = 0
-    for row in range(1 << frame.leaves):
+    for row in range(len(goal)):
         if goal[row] == value and not times[row]:
             mask = (1 << frame.leaves) - 1
             for key in leaves:
-                wider = mask ^ 1 << (key & 255)
-                mask = mask if _meets(goal, wider, row, ON + OFF - value) else wider
+                bit = 1 << (key & 255)
+                mask ^= 0 if _meets(goal, mask, row ^ bit, ON + OFF - value) else bit
             graph.state[0].work += frame.leaves * (8 + (frame.size >> 5))
             if cover.count == _MOST_CUBES or not mask:
                 return False
             cover.masks[cover.count], cover.values[cover.count] = mask, row
             cover.count += 1
-            _count_rows(times, mask, row, wide(1))
+            _count_rows(times, mask, row, 1)
     kept = 0
     for cube in range(cover.count):
         mask, row = cover.masks[cube], cover.values[cube]
@@ -127,36 +130,39 @@ def _find_cover(graph: Graph, window: Window, cover: Array, value: int, most: in
             cover.masks[kept], cover.values[kept] = mask, row
             kept += 1
         else:
-            _count_rows(times, mask, row, wide(-1))
+            _count_rows(times, mask, row, -1)
     cover.count = kept
     return 0 < kept <= most
 
 
-@routine
-def _holds(row: int, mask: int, values: int) -> bool:
-    return bool(np.uint16((row ^ values) & mask) == 0)
+@inlined
+def _next_row(row: int, mask: int) -> int:
+    """The rows of a cube in turn. After its last comes one beyond the table."""
+    return ((row | mask) + 1) & ~mask | row & mask
 
 
 @routine
 def _meets(goal: Array, mask: int, values: int, value: int) -> bool:
-    found = False
-    for row in range(len(goal)):
-        found |= _holds(row, mask, values) & (goal[row] == value)
-    return found
+    row = values & mask
+    while row < len(goal) and goal[row] != value:
+        row = _next_row(row, mask)
+    return row < len(goal)
 
 
 @routine
 def _is_needed(goal: Array, times: Array, mask: int, values: int, value: int) -> bool:
-    found = False
-    for row in range(len(goal)):
-        found |= _holds(row, mask, values) & (goal[row] == value) & (times[row] == 1)
-    return found
+    row = values & mask
+    while row < len(goal) and (goal[row] != value or times[row] != 1):
+        row = _next_row(row, mask)
+    return row < len(goal)
 
 
 @routine
 def _count_rows(times: Array, mask: int, values: int, step: int) -> None:
-    for row in range(len(times)):
-        times[row] += step if _holds(row, mask, values) else 0
+    row = values & mask
+    while row < len(times):
+        times[row] += step
+        row = _next_row(row, mask)
 
 
 @routine
@@ -168,12 +174,12 @@ def _sum_of_products(graph: Graph, frame: Array, bench: Array, cover: Array, bui
     fan_in, form, last, arrival = bench.plan.fan_in, bench.top, 0, NONE
     for cube in range(cover.count):
         count = _list_factors(graph, frame, cover, cube)
-        level = _join(graph, bench, cover.factors[:count], wide(1), flag(False)) >> 32
+        level = _join(graph, bench, cover.factors[:count], 1, False) >> 32
         if level * 16 - count > arrival:
             last, arrival = cube, level * 16 - count
     best_room, least = 0, _NEVER
     for room in range(fan_in):
-        level = _top_neuron(graph, frame, bench, cover, last, room, flag(False)) >> 32
+        level = _top_neuron(graph, frame, bench, cover, last, room, False) >> 32
         if level < least and room * (fan_in - room + 1) <= bench.plan.weight_sum:
             best_room, least = room, level
     if not build:
@@ -191,10 +197,10 @@ def _top_neuron(
     for cube in range(cover.count):
         if cube != last or not room:
             count = _list_factors(graph, frame, cover, cube)
-            cover.products[sums] = _join(graph, bench, cover.factors[:count], wide(1), build) ^ 1
+            cover.products[sums] = _join(graph, bench, cover.factors[:count], 1, build) ^ 1
             sums += 1
     if not room:
-        return _join(graph, bench, cover.products[:sums], wide(1), build) ^ 1
+        return _join(graph, bench, cover.products[:sums], 1, build) ^ 1
     count, sum_room = _list_factors(graph, frame, cover, last), bench.plan.fan_in - room
     latest = _join(graph, bench, cover.factors[:count], room, build)
     if sums:

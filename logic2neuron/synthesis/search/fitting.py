@@ -171,7 +171,7 @@ def _add_demand(graph: Graph, window: Window, fitter: Array) -> None:
     """A slot with a positive balance meets the demand, and the negation of a negative one."""
     demand = fitter.demands
     if demand == _MOST_DEMANDS:
-        demand = random_below(graph, wide(_MOST_DEMANDS))
+        demand = random_below(graph, _MOST_DEMANDS)
     else:
         fitter.demands += 1
     bit, size, meets = 1 << demand, 0, fitter.meets

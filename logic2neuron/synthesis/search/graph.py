@@ -187,7 +187,7 @@ def detach(graph: Graph, node: int, top: int) -> int:
 def release(graph: Graph, top: int) -> None:
     while top:
         top -= 1
-        source = graph.stack[top]
+        source = wide(graph.stack[top])
         graph.nodes[source].refs -= 1
         if not graph.nodes[source].refs and is_neuron(graph, source):
             top = detach(graph, source, top)
@@ -197,7 +197,7 @@ def release(graph: Graph, top: int) -> None:
 def define(graph: Graph, node: int, form: Array, leaves: Array, roots: Array) -> None:
     """Give `node` a new form, which leaves `roots` the same function of `leaves`."""
     record = graph.nodes[node]
-    stacked = detach(graph, node, wide(0))
+    stacked = detach(graph, node, 0)
     record.count, record.bound = form.count, form.bound
     for index, term in enumerate(terms(graph, node)):
         term.literal, term.weight = form.literals[index], form.weights[index]
@@ -280,7 +280,7 @@ def inline_buffers(graph: Graph, node: int) -> None:
         found |= is_neuron(graph, term.literal >> 1) and nodes[term.literal >> 1].count < 2
     if not found:
         return
-    stacked, own, kept = detach(graph, node, wide(0)), terms(graph, node), wide(0)
+    stacked, own, kept = detach(graph, node, 0), terms(graph, node), 0
     for term in own:
         literal, weight, source = term.literal, term.weight, nodes[term.literal >> 1]
         if is_neuron(graph, literal >> 1) and source.count < 2:

@@ -76,7 +76,7 @@ def refit_with_helper(graph: Graph, window: Window, bench: Array, node: int, shu
     if not top.count or not _find_band(graph, window, top):
         return False
     offer(graph, window, bench, shunned, graph.nodes[node].level - 2)
-    aim_at(window, fitter, wide(HELPER_GOAL))
+    aim_at(window, fitter, HELPER_GOAL)
     form.count = 0
     if not complete(graph, window, fitter, plan.fan_in, plan) or form.count < 2:
         return False
@@ -203,7 +203,7 @@ def _accept(graph: Graph, bench: Array, node: int, form: Array) -> bool:
     change = _energy(plan, 1, True) if bench.helper.count else 0.0
     for new in (form, bench.helper):
         for literal in new.literals[: new.count]:
-            change += _count_reader(graph, plan, literal >> 1, wide(1))
+            change += _count_reader(graph, plan, literal >> 1, 1)
     taken = added = 0
     dying = node
     while dying != NONE:
@@ -214,7 +214,7 @@ def _accept(graph: Graph, bench: Array, node: int, form: Array) -> bool:
         while dying == NONE and taken < added:
             source = wide(changed[taken])
             taken += 1
-            change += _count_reader(graph, plan, source, wide(-1))
+            change += _count_reader(graph, plan, source, -1)
             if not nodes[source].refs and is_neuron(graph, source):
                 dying = source
     for source in changed[:added]:

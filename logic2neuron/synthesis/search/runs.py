@@ -87,14 +87,20 @@ class Run:
             self.sweep(plan._replace(temperature=plan.temperature * (1 - spent)), order)
 
     def flatten(self, plan: Plan, tidying: Plan, work: float) -> None:
-        """Hurry the late neurons and tidy up, until the depth stops falling or `work` is spent."""
-        start, stalled, covers = self.work, 0, np.zeros(2, COVER)
-        while stalled < _STALLED_ROUNDS and self.work - start < work:
-            depth, order = self.depth, reorder(self.graph)
-            set_deadlines(self.graph, order, 7 * depth // 10)
-            self._visit(hurry, plan, order, covers)
-            self.sweep(tidying)
-            stalled = 0 if self.depth < depth else stalled + 1
+        """Hurry the late neurons and tidy up, until the depth stops falling or `work` is spent.
+
+        Small windows come first: they cost a tenth as much, and take most of the levels away.
+        """
+        start, covers = self.work, np.zeros(2, COVER)
+        quick = plan._replace(leaves=8, refits=2, cubes=6)
+        for hurrying, least_gain, patience in (quick, 0.03, 1), (plan, 0.002, _STALLED_ROUNDS):
+            stalled = 0
+            while stalled < patience and self.work - start < work:
+                depth, order = self.depth, reorder(self.graph)
+                set_deadlines(self.graph, order, 7 * depth // 10)
+                self._visit(hurry, hurrying, order, covers)
+                self.sweep(tidying)
+                stalled = 0 if self.depth < depth * (1 - least_gain) else stalled + 1
 
     def _visit(self, kernel: Callable[..., int], plan: Plan, order: Array, *extras: Any) -> None:
         self._bench["plan"] = plan.as_record()

@@ -17,6 +17,7 @@ Line = Callable[[Run], None]
 # (fan-in, share of the work). Narrow neurons restructure logic best; wide ones then absorb it.
 _STAGES = (2, 0.15), (3, 0.08), (4, 0.15), (6, 0.62), (MOST_TERMS, 0.3)
 _FEWEST_GATES_WITH_ADDERS = 16
+_MOST_NEURONS_FOR_NARROW_STAGES = 100_000  # beyond it, the budget cannot undo their bloat
 
 
 def optimize(circuit: Circuit, limits: Limits, aim: str, effort: int) -> tuple[Circuit, Rewriting]:
@@ -70,18 +71,24 @@ def _fewest_levels(run: Run, plan: Plan, work: float, has_adders: bool) -> Run:
                 refits=5,
                 temperature=1e9,
             )
-            rival.flatten(hurrying, level._replace(leaves=8, refits=2, temperature=0.02), work / 2)
+            tidying = level._replace(leaves=8, refits=2, temperature=0.02)
+            share = 1 / 2 if fan_in >= min(6, plan.fan_in) else 1 / 6
+            rival.flatten(hurrying, tidying, share * work)
 
     def from_gates(rival: Run) -> None:
         rival.anneal(plan._replace(fan_in=2, temperature=0.1), work / 4)
         flatten(rival, (2, 3, 6, MOST_TERMS))
 
-    def from_adders(rival: Run) -> None:
+    def from_adders(rival: Run, fan_ins: Sequence[int]) -> None:
         if has_adders:
             rival.extract_adders()
-        flatten(rival, (2, 4, 6, MOST_TERMS))
+        flatten(rival, fan_ins)
 
-    rivals = [*_race(run, [from_gates, from_adders], 0), run]
+    # Narrow stages make trees of long chains, but bloat deep arithmetic, so one line skips them.
+    lines: list[Line] = [partial(from_adders, fan_ins=(6, MOST_TERMS))]
+    if run.size <= _MOST_NEURONS_FOR_NARROW_STAGES:
+        lines = [from_gates, partial(from_adders, fan_ins=(2, 4, 6, MOST_TERMS)), *lines]
+    rivals = [*_race(run, lines, 0), run]
     run = min(rivals, key=lambda rival: (rival.depth, rival.size))
     run.anneal(plan._replace(keeps_depth=True, temperature=0.1), work / 2)
     return run

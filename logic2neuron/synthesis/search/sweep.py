@@ -44,7 +44,7 @@ def sweep(graph: Graph, window: Window, benches: Array, order: Array) -> int:
 def _visit(graph: Graph, window: Window, bench: Array, node: int) -> None:
     if not open_window(graph, window, node, bench.plan):
         return
-    aim_at(window, bench.fitter, wide(GOAL))
+    aim_at(window, bench.fitter, GOAL)
     for _ in range(bench.plan.refits * (1 + (window.frame[0].slots > 2 * bench.plan.window_nodes))):
         refit(
             graph, window, bench, node, _source_to_shun(graph, node) if bench.plan.shuns else NONE

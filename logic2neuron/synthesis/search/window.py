@@ -83,7 +83,7 @@ def open_window(graph: Graph, window: Window, centre: int, plan: Array) -> bool:
         if slot < frame.leaves:
             _fill_variable(table(window, slot), slot)
         elif frame.standing[slot] == PLAIN or frame.nodes[slot] == centre or not observed_directly:
-            _evaluate(graph, window, slot, wide(0))
+            _evaluate(graph, window, slot, 0)
     _find_goal(graph, window, centre)
     return True
 
@@ -322,7 +322,7 @@ def _find_goal(graph: Graph, window: Window, centre: int) -> None:
         opposite[row] = ~value[row]
     for slot in range(own + 1, graph.nodes[frame.root_nodes[frame.roots - 1]].slot + 1):
         if frame.standing[slot] == DOWNSTREAM:
-            _evaluate(graph, window, slot, wide(MOST_SLOTS))
+            _evaluate(graph, window, slot, MOST_SLOTS)
     clear(goal)
     for root in frame.root_nodes[: frame.roots]:
         slot = wide(graph.nodes[root].slot)
