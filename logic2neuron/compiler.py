@@ -1,7 +1,6 @@
 """Synthesis followed by its proof: no network leaves here unchecked."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +11,7 @@ from logic2neuron.core.derivation import Derivation
 from logic2neuron.core.errors import UndecidedError
 from logic2neuron.core.memory import collector_paused
 from logic2neuron.core.network import Network
-from logic2neuron.core.options import CompileOptions
+from logic2neuron.core.options import CompileOptions, Tighten
 from logic2neuron.proof.equivalence import prove
 from logic2neuron.proof.outcomes import Proved
 from logic2neuron.proof.sweeping import without_duplicates
@@ -27,22 +26,17 @@ def compile(source: object, **options: Any) -> Network:
     The options are `style`, `max_fan_in`, `max_weight_sum`, `optimize`, `effort` and `tolerance`.
     A Network is returned as it stands, and takes none of them.
     """
-    logic = as_logic(source)
-    return compile_with(logic, options_for(logic, options))
-
-
-def options_for(logic: Circuit | Network, options: Mapping[str, Any]) -> CompileOptions:
-    chosen = CompileOptions(**options)
-    if isinstance(logic, Network):
-        chosen.refuse_for_a_network()
-    return chosen
+    return compile_with(source, CompileOptions(**options))
 
 
 @collector_paused()
-def compile_with(source: object, options: CompileOptions) -> Network:
+def compile_with(source: object, asked: CompileOptions, tighten: Tighten | None = None) -> Network:
+    """`tighten` narrows the options to what a deck or a neuron model can bear."""
     logic = as_logic(source)
     if isinstance(logic, Network):
+        asked.refuse_for_a_network()
         return logic
+    options = tighten(asked) if tighten else asked
     network = _synthesize_once_each(logic, options)
     if network.latches:
         network.require_margins()

@@ -9,11 +9,12 @@ import numpy as np
 
 from logic2neuron.analysis import attractor_search, transitions
 from logic2neuron.analysis.attractor_search import SAMPLED_STARTS, State
-from logic2neuron.compiler import as_logic, compile_with, options_for
+from logic2neuron.compiler import as_logic, compile_with
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
+from logic2neuron.core.options import CompileOptions
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics import recurrent
 from logic2neuron.dynamics.events import Tracer
@@ -94,11 +95,11 @@ def attractors(
     if limit < 1 or seed < 0 or not timeout > 0:
         raise InputError("the limit and the timeout must be positive, and the seed not negative")
     logic, held = as_logic(source), dict(inputs or {})
-    chosen = options_for(logic, options)
-    step, network = transitions.transition(logic, held), None
-    if isinstance(logic, Circuit) and logic.dont_cares.any():  # The network makes the choices.
-        network = compile_with(logic, chosen)
-        step = transitions.transition(network, held)
+    chosen = CompileOptions(**options)
+    # Where the source leaves a choice open, its network makes it.
+    settles_all = isinstance(logic, Circuit) and not logic.dont_cares.any()
+    network = None if settles_all else compile_with(logic, chosen)
+    step = transitions.transition(network or logic, held)
     width = len(step.inputs)
     if width <= MOST_ENUMERATED and len(step.literals) << width <= _MOST_GATE_STATES:
         found = _enumerated(step, limit)

@@ -1,7 +1,7 @@
 """Questions about a network's signals on all rows: simulation suggests, and SAT confirms."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from math import inf
 
 from logic2neuron.core.arrays import counting_rows
@@ -47,13 +47,10 @@ class Prober(Encoder):
         """True only if it is proved."""
         if self.column(one) != self.column(other):
             return False
-        return self._never([one, other ^ 1]) and self._never([one ^ 1, other])
-
-    def _never(self, literals: Sequence[int]) -> bool:
         if self._is_exhaustive:
             return True
         answer = None
         if time.monotonic() < self._deadline:
-            answer = self.satisfiable(literals, _CONFLICTS)
+            answer = self.differ(one, other, _CONFLICTS)
         self.is_complete &= answer is not None
         return answer is False

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from logic2neuron.analysis.explain_forms import Form, decompose, tables
 from logic2neuron.analysis.explain_prober import Prober
 from logic2neuron.analysis.explain_sums import find_sums
-from logic2neuron.core.circuit import FALSE, Circuit, Gate, Kind, translate
+from logic2neuron.core.circuit import FALSE, Circuit, Gate, Kind, cone_between, translate
 from logic2neuron.core.evaluation import cone_values
 from logic2neuron.core.network import Network
 from logic2neuron.proof.miter import Miter
@@ -124,8 +124,10 @@ class _Chooser:
             if has_met and len(leaves) <= _MOST_LEAVES:
                 yield leaves, inner
         inputs = self._inputs[node] = self._inputs_of(node)
-        if inputs is not None and node in self._outputs and (cone := self._cone(node)):
-            yield inputs, cone
+        if inputs is not None and node in self._outputs:
+            cone = cone_between(self._gates, self._reads[node], inputs.__contains__, _MOST_INNER)
+            if cone and cone[0]:
+                yield inputs, frozenset(gate.node for gate in cone[0])
 
     def _inputs_of(self, node: int) -> frozenset[int] | None:
         found: set[int] = set()
@@ -134,14 +136,6 @@ class _Chooser:
                 return None
             found |= theirs
         return frozenset(found) if len(found) <= _MOST_LEAVES else None
-
-    def _cone(self, node: int) -> frozenset[int] | None:
-        found, pending = set[int](), [node]
-        while pending and len(found) <= _MOST_INNER:
-            fresh = {n for n in self._reads[pending.pop()] if n in self._reads} - found
-            found |= fresh
-            pending += fresh
-        return None if pending else frozenset(found)
 
     def _window(
         self, node: int, leaves: list[int], inner: frozenset[int], dearest: float

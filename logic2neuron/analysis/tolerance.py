@@ -8,11 +8,12 @@ import numpy as np
 
 from logic2neuron.analysis.tolerance_bound import Bound, proved_bound
 from logic2neuron.analysis.tolerance_trials import Trials
-from logic2neuron.compiler import as_logic, compile_with, options_for
+from logic2neuron.compiler import as_logic, compile_with
 from logic2neuron.core.circuit import Latch
 from logic2neuron.core.closing import open_logic, open_stage
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network, Neuron
+from logic2neuron.core.options import CompileOptions
 from logic2neuron.dynamics.jobs import Interrupted, Progress, Workers
 from logic2neuron.dynamics.rows import RowCount, Rows, portable
 from logic2neuron.export.spice.options import DeckOptions
@@ -79,7 +80,7 @@ def tolerance(
     logic, deck = as_logic(source), replace(deck or DeckOptions(), activation=activation, gain=gain)
     spec, network = (
         boolean_function(logic),
-        compile_with(logic, deck.tighten(options_for(logic, options))),
+        compile_with(logic, CompileOptions(**options), deck.tighten),
     )
     if deck.is_cmos and engine != "ode":
         from logic2neuron.export.spice.runs import as_built

@@ -56,4 +56,4 @@ def deck_options(command: Command) -> Command:
 
 def for_deck(source: Source, deck: DeckOptions) -> Source:
     """`source`, compiled within the limits of the deck's level. Call it before reading it."""
-    return replace(source, options=deck.tighten(source.options))
+    return replace(source, tighten=deck.tighten)

@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from logic2neuron.core.errors import InputError, Place
-from logic2neuron.core.options import ACTIVATIONS, AIMS, MOST_EFFORT, STYLES, CompileOptions
+from logic2neuron.core.options import (
+    ACTIVATIONS,
+    AIMS,
+    MOST_EFFORT,
+    STYLES,
+    CompileOptions,
+    Tighten,
+)
 
 if TYPE_CHECKING:
     from logic2neuron.core.circuit import Circuit
@@ -43,25 +50,22 @@ class Source:
     fix: tuple[str, ...] = ()
     initial: tuple[str, ...] = ()
     gene_taus: tuple[str, ...] = ()
-    asked: CompileOptions = _DEFAULT  # before a deck or a neuron model tightened `options`
+    tighten: Tighten | None = None
 
     @cached_property
     def logic(self) -> Circuit | Network:
-        from logic2neuron.core.network import Network
         from logic2neuron.readers.formats import read_source
 
         logic = read_source(
             self.argument, format=self.format, textbook=self.textbook, outputs=self.outputs
         )
-        if isinstance(logic, Network):
-            self.asked.refuse_for_a_network()
         return self._overridden(logic) if self.fix or self.initial or self.gene_taus else logic
 
     @cached_property
     def network(self) -> Network:
         from logic2neuron.compiler import compile_with
 
-        return compile_with(self.logic, self.options)
+        return compile_with(self.logic, self.options, self.tighten)
 
     def protect(self, *written: str | Path | None) -> None:
         """Refuse to write over the source's own file."""
@@ -154,7 +158,7 @@ def with_source(command: Command) -> Command:
         options = CompileOptions(**{f.name: rest.pop(f.name) for f in fields(CompileOptions)})
         columns = tuple(name.strip() for name in outputs.split(",")) if outputs else None
         state = rest.pop("fix"), rest.pop("init"), rest.pop("gene_tau")
-        typed = Source(source, format, textbook, columns, options, *state, asked=options)
+        typed = Source(source, format, textbook, columns, options, *state)
         return command(source=typed, **rest)
 
     return gathered

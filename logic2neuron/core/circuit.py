@@ -1,6 +1,6 @@
 """Circuit: Boolean logic as a graph of gates."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import partial
@@ -35,6 +35,21 @@ class Gate(NamedTuple):
     literals: list[int]
     weights: tuple[int, ...]
     bound: int
+
+
+def cone_between(
+    gates: Mapping[int, Gate], roots: Iterable[int], is_leaf: Callable[[int], bool], most: int
+) -> tuple[list[Gate], set[int]] | None:
+    """The gates from `roots` down to leaves or inputs, in order, and those ends; None if many."""
+    inside, leaves, pending = set[int](), set[int](), list(roots)
+    while pending and len(inside) <= most:
+        node = pending.pop()
+        if node not in gates or is_leaf(node):
+            leaves.add(node)
+        elif node not in inside:
+            inside.add(node)
+            pending += [literal >> 1 for literal in gates[node].literals]
+    return None if pending else ([gates[node] for node in sorted(inside)], leaves)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What the user may ask of the compiler. Light to import, so that `--help` can list it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from math import ceil
 
@@ -59,3 +60,6 @@ class CompileOptions:
     @property
     def fan_in_limit(self) -> int:
         return min(self.max_fan_in or self.weight_limit, self.weight_limit)
+
+
+Tighten = Callable[[CompileOptions], CompileOptions]

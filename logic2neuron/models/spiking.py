@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from logic2neuron.compiler import as_logic, compile_with, options_for
+from logic2neuron.compiler import as_logic, compile_with
 from logic2neuron.core.arrays import Bits, Floats
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.files import PathLike, write_text
+from logic2neuron.core.options import CompileOptions
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics import stimuli
 from logic2neuron.dynamics.jobs import Progress, Workers
@@ -44,11 +45,11 @@ def populate(source: object, neuron: ModelLike = DEFAULT_NEURON, **options: Any)
     if isinstance(source, Population):
         return source
     logic = as_logic(source)
-    chosen = options_for(logic, options)
+    chosen = CompileOptions(**options)
     if not logic.outputs:
         raise InputError("the source has no outputs")
     calibration = calibrate(neuron)
-    return Population(compile_with(logic, calibration.tighten(chosen)), calibration)
+    return Population(compile_with(logic, chosen, calibration.tighten), calibration)
 
 
 def verify_spiking(

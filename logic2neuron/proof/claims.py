@@ -5,10 +5,10 @@ time grows with the size of the circuits and not with their depth.
 """
 
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from logic2neuron.core.circuit import Circuit, Gate, translate
+from logic2neuron.core.circuit import Circuit, cone_between, translate
 from logic2neuron.core.evaluation import cone_values, variable_columns
 from logic2neuron.proof.clauses import Encoder
 
@@ -34,12 +34,15 @@ def are_equal(
     both, shift = dict(theirs), len(candidate.kinds)  # the spec's gates follow the candidate's
 
     def agree_nearby(node: int, claim: Claim) -> bool:
-        window = _window(own, node, lambda n: n in claims and n not in claim.inner and n != node)
+        def is_leaf(other: int) -> bool:
+            return other in claims and other not in claim.inner and other != node
+
+        window = cone_between(own, [node], is_leaf, _MOST_GATES)
         if window is None:
             return False
         gates, leaves = window
         shared = sorted({image[leaf] >> 1 for leaf in leaves} - {0})
-        other = _window(theirs, claim.twin >> 1, shared.__contains__)
+        other = cone_between(theirs, [claim.twin >> 1], shared.__contains__, _MOST_GATES)
         if len(shared) > _MOST_LEAVES or other is None or not other[1] <= {0, *shared}:
             return False
         ones = (1 << (1 << len(shared))) - 1
@@ -51,8 +54,7 @@ def are_equal(
     with Encoder(len(spec.inputs), both) as encoder:
 
         def agree_always(one: int, other: int) -> bool:
-            cases = [one, other ^ 1], [one ^ 1, other]
-            return one == other or all(encoder.satisfiable(c, _CONFLICTS) is False for c in cases)
+            return encoder.differ(one, other, _CONFLICTS) is False
 
         for node, gate in own.items():
             copy = gate._replace(node=node + shift, literals=translate(gate.literals, image))
@@ -71,18 +73,3 @@ def are_equal(
 def claims_from(pairs: Iterable[tuple[int, int, frozenset[int]]]) -> dict[int, Claim]:
     """From a literal of the spec, its twin, and the inner nodes."""
     return {own >> 1: Claim(twin ^ own & 1, inner) for own, twin, inner in pairs}
-
-
-def _window(
-    gates: Mapping[int, Gate], root: int, is_leaf: Callable[[int], bool]
-) -> tuple[list[Gate], set[int]] | None:
-    """The gates from `root` down to leaves or inputs, in order, and those ends; None if many."""
-    inside, leaves, pending = set[int](), set[int](), [root]
-    while pending and len(inside) <= _MOST_GATES:
-        node = pending.pop()
-        if node not in gates or is_leaf(node):
-            leaves.add(node)
-        elif node not in inside:
-            inside.add(node)
-            pending += [literal >> 1 for literal in gates[node].literals]
-    return None if pending else ([gates[node] for node in sorted(inside)], leaves)

@@ -69,6 +69,13 @@ class Encoder:
             raise KeyboardInterrupt from None
         return answer
 
+    def differ(self, one: int, other: int, conflicts: int) -> bool | None:
+        """Whether two literals differ on some row; None if the conflicts run out first."""
+        if one == other:
+            return False
+        answer = self.satisfiable([one, other ^ 1], conflicts)
+        return self.satisfiable([one ^ 1, other], conflicts) if answer is False else answer
+
     def row(self) -> tuple[int, ...]:
         """The inputs in the last solution."""
         values = [int(value > 0) for value in self.solver.get_model()[1 : self._input_count + 1]]

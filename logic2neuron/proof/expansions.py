@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from logic2neuron.core.circuit import FALSE, Circuit, Gate, Kind, translate
+from logic2neuron.core.circuit import FALSE, Circuit, Gate, Kind, cone_between, translate
 from logic2neuron.core.derivation import MOST_LEAVES, Cell, Expansion
 from logic2neuron.core.evaluation import cone_values, gate_value, variable_columns
 from logic2neuron.proof.miter import Miter
@@ -101,13 +101,9 @@ class _Checker:
         require(len(nodes) <= MOST_LEAVES)
         ones = (1 << (1 << len(nodes))) - 1
         known = dict(zip(nodes, variable_columns(len(nodes)), strict=True))
-        inner, pending = set(), [literal >> 1 for literal in roots]
-        while pending:
-            node = pending.pop()
-            if node != FALSE and node not in known and node not in inner:
-                require(node in self._gates)
-                inner.add(node)
-                pending += [literal >> 1 for literal in self._gates[node].literals]
-        gates = [self._gates[node] for node in sorted(inner)]
-        columns = cone_values(gates, known, ones, [*leaves, *roots])
+        tops = (literal >> 1 for literal in roots)
+        cone = cone_between(self._gates, tops, known.__contains__, len(self._gates))
+        if cone is None or not cone[1] <= {FALSE, *known}:
+            raise Rejected
+        columns = cone_values(cone[0], known, ones, [*leaves, *roots])
         return ones, columns[: len(leaves)], columns[len(leaves) :]

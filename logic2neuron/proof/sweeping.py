@@ -59,7 +59,7 @@ def _merge_duplicates(circuit: Circuit) -> Circuit | None:
             if merger.disappointments > _MOST_DISAPPOINTMENTS + merger.merges:
                 return None
             merger.add(gate, _QUICK_CONFLICTS, _FEWEST_SIGHTINGS)
-    if not merger.merges:
+    if not merger.merges and len(merger.gates) == len(gates):
         return None
     builder = CircuitBuilder(circuit.inputs)
     image = {node: 2 * node for node in range(circuit.first_gate)}
@@ -100,9 +100,7 @@ class _Merger:
         while (twin := samples.lookalike(node)) is not None:
             if samples.rarer_value_count(node) < fewest_sightings:
                 break
-            differs = encoder.satisfiable([2 * node, twin ^ 1], conflicts)
-            if differs is False:
-                differs = encoder.satisfiable([2 * node + 1, twin], conflicts)
+            differs = encoder.differ(2 * node, twin, conflicts)
             if differs is False:
                 self.merges += 1
                 return twin

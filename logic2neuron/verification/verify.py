@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from logic2neuron.compiler import as_logic, compile_with, options_for
+from logic2neuron.compiler import as_logic, compile_with
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.errors import InputError, UndecidedError
 from logic2neuron.core.network import Network
+from logic2neuron.core.options import CompileOptions
 from logic2neuron.dynamics.bounds import check_activation
 from logic2neuron.dynamics.clocking import check_cycles
 from logic2neuron.dynamics.jobs import Interrupted, Progress, Workers
@@ -57,7 +58,7 @@ def verify(
         Rows.of(len(spec.inputs), rows, 1, seed)  # Refuse a hopeless sweep before any work.
     if cycles is not None and check_cycles(cycles) and not logic.latches:
         raise InputError("the source has no latches, and so no cycles to run")
-    network = compile_with(logic, deck.tighten(options_for(logic, options)))
+    network = compile_with(logic, CompileOptions(**options), deck.tighten)
     check_activation(network, activation, gain)
     claim = Claim(
         spec=spec,

@@ -14,9 +14,7 @@ def two_adders(bits):
     builder, *_ = operands(bits)
     outputs = {}
     for adder in ripple_adder(bits), skewed_prefix_adder(bits):
-        image = {node: 2 * node for node in range(adder.first_gate)}
-        for gate in adder.gates():
-            image[gate.node] = builder.copy(gate, translate(gate.literals, image))
+        image = builder.include(adder, builder.input_literals)
         for literal in translate(adder.output_literals.tolist(), image):
             outputs[f"y{len(outputs)}"] = literal
     return builder.finish(outputs)

@@ -12,7 +12,6 @@ from logic2neuron.cli.neuron import neuron_option, raster_option, verifier
 from logic2neuron.cli.progress import ProgressDisplay, job_options, row_count
 from logic2neuron.cli.source import Source, activation_options, protect, with_source
 from logic2neuron.core.errors import InputError
-from logic2neuron.core.options import CompileOptions
 
 
 @click.command("verify")
@@ -67,7 +66,7 @@ def command(
         if against == source.argument == "-":
             raise InputError("only one of the two sources can come from standard input")
         protect(against, report)
-        other = replace(source, argument=against, format=against_from, asked=CompileOptions()).logic
+        other = replace(source, argument=against, format=against_from).logic
     try:
         with ProgressDisplay() as display:
             verdict = verify(
