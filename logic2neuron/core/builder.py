@@ -64,9 +64,7 @@ class CircuitBuilder:
         if bound > total - min(positive):
             return self.all_of(operands)
         unit = gcd(*positive)
-        return self._gate(
-            Kind.THRESHOLD, operands, (tuple(w // unit for w in positive), -(-bound // unit))
-        )
+        return self._sum(operands, tuple(w // unit for w in positive), -(-bound // unit))
 
     def include(self, circuit: Circuit, inputs: Iterable[int]) -> list[int]:
         """Copy the gates of `circuit` over the literals `inputs`; return each node's literal."""
@@ -123,6 +121,9 @@ class CircuitBuilder:
         if len(distinct) < 2:
             return distinct.pop() if distinct else dominant ^ 1
         return self._gate(kind, sorted(distinct))
+
+    def _sum(self, operands: list[int], weights: tuple[int, ...], bound: int) -> int:
+        return self._gate(Kind.THRESHOLD, operands, (weights, bound))
 
     def _gate(
         self, kind: Kind, operands: list[int], weighted: tuple[tuple[int, ...], int] | None = None

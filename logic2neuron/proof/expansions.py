@@ -48,7 +48,8 @@ class _Checker:
     def equal(self, gate: Gate, operands: Sequence[int], result: int) -> None:
         """`gate` over `operands` is `result`: the same form, or else the same table."""
         own = None if result & 1 else self._gates.get(result >> 1)
-        if own and own.kind is gate.kind is not Kind.THRESHOLD and own.literals == sorted(operands):
+        same_form = own and own.kind is gate.kind and own.literals == sorted(operands)
+        if gate.kind is not Kind.THRESHOLD and (same_form or [*operands] == [result]):
             return
         miter, image = self._hashed
         *hashed, wanted = translate([*operands, result], image)

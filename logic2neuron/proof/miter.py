@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from logic2neuron.core.builder import CircuitBuilder
-from logic2neuron.core.circuit import FALSE, Circuit, Gate, Kind, translate
+from logic2neuron.core.circuit import FALSE, Circuit, Gate, translate
 
 
 class Miter(CircuitBuilder):
@@ -12,15 +12,12 @@ class Miter(CircuitBuilder):
     def any_of(self, literals: Iterable[int]) -> int:
         return self.all_of([literal ^ 1 for literal in literals]) ^ 1
 
-    def _gate(
-        self, kind: Kind, operands: list[int], weighted: tuple[tuple[int, ...], int] | None = None
-    ) -> int:
+    def _sum(self, operands: list[int], weights: tuple[int, ...], bound: int) -> int:
         # Only now are constants and repeated operands gone, which could hide the first one's sign.
-        if weighted and operands[0] & 1:
-            weights, bound = weighted
+        if operands[0] & 1:
             dual = [literal ^ 1 for literal in operands]
-            return super()._gate(kind, dual, (weights, sum(weights) - bound + 1)) ^ 1
-        return super()._gate(kind, operands, weighted)
+            return super()._sum(dual, weights, sum(weights) - bound + 1) ^ 1
+        return super()._sum(operands, weights, bound)
 
     def add(self, gates: Iterable[Gate]) -> dict[int, int]:
         """Add gates in topological order; return the literal of each of their circuit's nodes."""

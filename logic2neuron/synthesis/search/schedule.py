@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import starmap
 
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.derivation import Rewriting
@@ -15,9 +16,11 @@ from logic2neuron.synthesis.search.window import MOST_WEIGHT
 Line = Callable[[Run], None]
 
 # (fan-in, share of the work). Narrow neurons restructure logic best; wide ones then absorb it.
-_STAGES = (2, 0.15), (3, 0.08), (4, 0.15), (6, 0.62), (MOST_TERMS, 0.3)
+_NARROW_STAGES = (2, 0.15), (3, 0.08), (4, 0.15), (6, 0.62)
+_WIDE_STAGE = MOST_TERMS, 0.3
+_ARITHMETIC_SAVING = 0.2  # the share of the gates that adder cells save in such a circuit
 _FEWEST_GATES_WITH_ADDERS = 16
-_MOST_NEURONS_FOR_NARROW_STAGES = 100_000  # beyond it, the budget cannot undo their bloat
+_MOST_GATES_TO_FLATTEN_NARROWLY = 100_000  # beyond it, the budget cannot undo their bloat
 
 
 def optimize(circuit: Circuit, limits: Limits, aim: str, effort: int) -> tuple[Circuit, Rewriting]:
@@ -46,15 +49,32 @@ def _recognise_outputs(run: Run, plan: Plan, input_count: int) -> None:
 
 
 def _fewest_neurons(run: Run, plan: Plan, work: float, has_adders: bool) -> Run:
+    def anneal(rival: Run, fan_in: int, share: float, hot: bool) -> None:
+        heat = (0.05, 0.15)[hot] if fan_in < 4 else (0.12, 0.22)[hot]
+        rival.anneal(plan._replace(fan_in=min(fan_in, plan.fan_in), temperature=heat), share * work)
+
+    def in_stages(rival: Run) -> None:
+        for fan_in, share in _NARROW_STAGES:
+            anneal(rival, fan_in, share, hot=fan_in >= 4)
+
+    def at_once(rival: Run) -> None:
+        brisk = plan._replace(leaves=10, leaf_spread=2, refits=8, helper_refits=1, temperature=0.17)
+        rival.anneal(brisk._replace(fan_in=min(6, plan.fan_in), sharing_cost=0.25), work)
+
+    def both_heats(fan_in: int, share: float) -> list[Line]:
+        return [partial(anneal, fan_in=fan_in, share=share, hot=hot) for hot in (False, True)]
+
+    gates = run.size
     if has_adders:
         run.extract_adders()
-    for stage, (fan_in, share) in enumerate(_STAGES):
-        narrow = plan._replace(fan_in=min(fan_in, plan.fan_in))
-        if not run.is_minimal and (fan_in <= 6 or plan.fan_in > 6):
-            lines = [
-                partial(Run.anneal, plan=narrow._replace(temperature=heat), work=share * work)
-                for heat in ((0.05, 0.15) if fan_in < 4 else (0.12, 0.22))
-            ]
+    races = list(starmap(both_heats, _NARROW_STAGES))
+    # Adder cells leave narrow stages little to restructure, so one line then does without them.
+    if run.size < (1 - _ARITHMETIC_SAVING) * gates:
+        races = [[in_stages, at_once]]
+    if plan.fan_in > 6:
+        races.append(both_heats(*_WIDE_STAGE))
+    for stage, lines in enumerate(races):
+        if not run.is_minimal:
             run = min(*_race(run, lines, stage), run, key=lambda rival: rival.size)
     return run
 
@@ -86,7 +106,7 @@ def _fewest_levels(run: Run, plan: Plan, work: float, has_adders: bool) -> Run:
 
     # Narrow stages make trees of long chains, but bloat deep arithmetic, so one line skips them.
     lines: list[Line] = [partial(from_adders, fan_ins=(6, MOST_TERMS))]
-    if run.size <= _MOST_NEURONS_FOR_NARROW_STAGES:
+    if run.size <= _MOST_GATES_TO_FLATTEN_NARROWLY:
         lines = [from_gates, partial(from_adders, fan_ins=(2, 4, 6, MOST_TERMS)), *lines]
     rivals = [*_race(run, lines, 0), run]
     run = min(rivals, key=lambda rival: (rival.depth, rival.size))

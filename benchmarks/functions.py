@@ -1,0 +1,117 @@
+"""Every public function in a warm process, on a tiny input, a usual one and ten times that.
+
+python -m benchmarks.functions [NAME ...]
+"""
+
+import inspect
+import logging
+import sys
+from contextlib import chdir
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import logic2neuron as api
+from benchmarks.common import best_time, print_header, print_row, print_target
+
+SIZES = 2, 200, 2000
+
+
+class Job:
+    """A row of `size` cells that each look at three neighbours, and other inputs of that size."""
+
+    def __init__(self, size):
+        self.size, self.random = size, np.random.default_rng(0)
+        self.formula = ";".join(
+            f"y{n} = (a{n} ^ a{n + 1}) & b{n} | maj(a{n}, !b{n + 1}, b{n + 2})" for n in range(size)
+        )
+        self.file = Path(f"cells{size}.logic")
+        self.file.write_text(self.formula)
+        self.circuit = api.parse(self.formula)
+        self.network = api.compile(self.circuit, effort=0)
+        self.rows = self.random.integers(0, 2, (4096, len(self.network.inputs)), np.uint8)
+        self.row = dict(zip(self.network.inputs, self.rows[0].tolist(), strict=True))
+        rules = (f"g{n}, !g{(n + 1) % size} | g{(n + 2) % size}" for n in range(size))
+        self.genes = api.compile(api.parse("\n".join(rules), format="bnet"), effort=0)
+        self.closed = api.close(self.genes)
+        self.expressions = api.to_sympy(self.circuit)
+        self.waveforms = api.simulate(self.network, self.row)
+        self.verdict = api.verify(self.network, rows=1024)
+        self.patterns = self.random.integers(0, 2, (max(1, size // 20), 400))
+
+    @cached_property
+    def few(self):
+        """Spiking neurons cost so much that the usual job has a hundredth of the cells."""
+        return api.compile(";".join(self.formula.split(";")[: max(1, self.size // 100)]), effort=0)
+
+    @cached_property
+    def examples(self):
+        rows = self.random.integers(0, 2, (max(8, self.size), 12), np.uint8)
+        lines = [",".join(map(str, [*row, int(row[:5].sum() > 2)])) for row in rows]
+        text = "\n".join([",".join([*(f"x{n}" for n in range(12)), "y"]), *lines])
+        return api.parse(text, format="csv", outputs=["y"])
+
+
+CALLS = {
+    "parse": lambda job: api.parse(job.formula),
+    "load": lambda job: api.load(job.file),
+    "from_sympy": lambda job: api.from_sympy(job.expressions),
+    "to_sympy": lambda job: api.to_sympy(job.circuit),
+    "compile": lambda job: api.compile(job.circuit),
+    "verify": lambda job: api.verify(job.network, against=job.circuit, rows=1024),
+    "write_report": lambda job: api.write_report(job.verdict, "report.html"),
+    "Network.settle": lambda job: job.network.settle(job.rows),
+    "table": lambda job: api.table(job.network, rows=1024),
+    "equations": lambda job: api.equations(job.network),
+    "certify": lambda job: api.certify(job.network, "sigmoid"),
+    "simulate": lambda job: api.simulate(job.network, job.row),
+    "save_waveforms": lambda job: api.save_waveforms(job.waveforms, "waves.vcd"),
+    "timing": lambda job: api.timing(job.network, rows=1024),
+    "tolerance": lambda job: api.tolerance(job.network, spreads=[0.02], samples=20, rows=32),
+    "explain": lambda job: api.explain(job.network),
+    "save": lambda job: api.save(job.network, "deck.cir"),
+    "override": lambda job: api.override(job.genes, fix={"g0": 1}),
+    "close": lambda job: api.close(job.genes),
+    "run": lambda job: api.run(job.closed, job.rows[0, : len(job.closed.names)], until=20),
+    "attractors": lambda job: api.attractors(job.genes, limit=4),
+    "train": lambda job: api.train(job.examples),
+    "memorize": lambda job: api.memorize(job.patterns),
+    "list_models": lambda _: api.list_models(),
+    "load_model": lambda _: api.load_model("hodgkin-huxley"),
+    "run_model": lambda job: api.run_model("passive-cable", {"N": job.size}),
+    "export_model": lambda job: api.export_model("passive-cable", "cable.cir", {"N": job.size}),
+    "export_spiking": lambda job: api.export_spiking(job.few, "spikes.cir", stimulus=_row(job)),
+    "simulate_spiking": lambda job: api.simulate_spiking(job.few, stimulus=_row(job)),
+    "verify_spiking": lambda job: api.verify_spiking(job.few, rows=2),
+}
+
+
+def _row(job):
+    return {name: job.row[name] for name in job.few.inputs}
+
+
+def seconds(call, job):
+    first = best_time(lambda: call(job), 1)
+    return first if first > 3 else min(first, best_time(lambda: call(job), 2))
+
+
+def main():
+    public = {name for name in api.__all__ if inspect.isfunction(getattr(api, name))}
+    assert public <= CALLS.keys(), f"not timed: {public - CALLS.keys()}"
+    logging.disable(logging.WARNING)
+    print_header("Function", *(f"{size:,} cells, ms" for size in SIZES), "Growth")
+    with TemporaryDirectory() as folder, chdir(folder):
+        jobs, growth = list(map(Job, SIZES)), {}
+        for name in sys.argv[1:] or CALLS:
+            CALLS[name](jobs[0])
+            times = [1000 * seconds(CALLS[name], job) for job in jobs]
+            growth[name] = times[2] / times[1]
+            print_row(f"`{name}`", *times, growth[name])
+    worst = max(growth, key=growth.get)
+    print_target(f"worst growth, that of {worst}", growth[worst], at_most=12)
+
+
+if __name__ == "__main__":
+    main()
