@@ -28,6 +28,7 @@ _BY_SUFFIX = {".md": "markdown", ".tex": "latex", ".txt": "text"}
 @job_options
 def command(source: Source, layout: str | None, output: Path | None, **run: Any) -> None:
     """Print the truth table that the equations settle to."""
+    from logic2neuron.cli.head_start import integrator_compiled_aside
     from logic2neuron.export.tables import plan_rows, table
 
     source.protect(output)
@@ -36,7 +37,7 @@ def command(source: Source, layout: str | None, output: Path | None, **run: Any)
         click.echo(f"note: this is {plan.describe()}", err=True)
     on_screen = output is None and sys.stdout.isatty()
     usual = _BY_SUFFIX.get(output.suffix.lower()) if output else "text" if on_screen else None
-    with ProgressDisplay() as display:
+    with integrator_compiled_aside(), ProgressDisplay() as display:
         progress = None if on_screen else display
         pieces = table(source.network, layout or usual or "csv", progress=progress, **run)
         with closing(pieces):

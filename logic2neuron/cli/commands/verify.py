@@ -56,6 +56,7 @@ def command(
     **run: Any,
 ) -> None:
     """Check that the equations settle to the logic on every row."""
+    from logic2neuron.cli.head_start import integrator_compiled_aside
     from logic2neuron.dynamics.jobs import Interrupted
     from logic2neuron.verification.summary import summary
 
@@ -68,7 +69,7 @@ def command(
         protect(against, report)
         other = replace(source, argument=against, format=against_from).logic
     try:
-        with ProgressDisplay() as display:
+        with integrator_compiled_aside(), ProgressDisplay() as display:
             verdict = verify(
                 logic, against=other, progress=display, **run, **asdict(source.options)
             )
