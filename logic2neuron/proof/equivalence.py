@@ -55,6 +55,8 @@ def _replay(spec: Circuit, derivation: Derivation, result: Circuit) -> None:
     start = without_duplicates(spec) if derivation.without_duplicates else spec
     check_expansion(start or spec, derivation.lowering)
     miter, narrow = Miter(spec.inputs), derivation.lowering.narrow
+    if _are_identical(narrow, result):
+        return
     if derivation.rewriting:
         from logic2neuron.proof.replay import replay
 
@@ -67,6 +69,13 @@ def _replay(spec: Circuit, derivation: Derivation, result: Circuit) -> None:
         require(miter.add_outputs(expansion.narrow) == reached)
         reached = miter.add_outputs(merged)
     require(miter.add_outputs(result) == reached)
+
+
+def _are_identical(one: Circuit, other: Circuit) -> bool:
+    """Of two circuits over as many inputs."""
+    arrays = "kinds", "starts", "literals", "output_literals"
+    same = (np.array_equal(getattr(one, name), getattr(other, name)) for name in arrays)
+    return all(same) and one.sums == other.sums
 
 
 def _enumerate(miter: Circuit) -> Outcome:

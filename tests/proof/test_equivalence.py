@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.circuits import array_multiplier, ripple_adder, skewed_prefix_adder
+from benchmarks.circuits import array_multiplier, random_cnf, ripple_adder, skewed_prefix_adder
 from logic2neuron import compile, load, parse
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.derivation import Cell, Rewriting
@@ -163,3 +163,13 @@ with Encoder.of(hard) as encoder:
     root = Path(__file__).parents[2]
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=root, timeout=100)
     assert printed.split() == [b"interrupted"] * 2
+
+
+def test_a_flat_circuit_that_the_search_leaves_alone_is_still_checked():
+    circuit = random_cnf(20_000, 40_000)
+    network = compile(circuit, effort=0)
+    assert network.derivation.rewriting is None
+    thresholds = network.thresholds.copy()
+    thresholds[-1] = 0
+    corrupted = replace(network, thresholds=thresholds)
+    assert_refutes(prove(circuit, corrupted), circuit, corrupted.to_circuit())

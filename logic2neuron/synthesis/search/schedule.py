@@ -20,19 +20,25 @@ _NARROW_STAGES = (2, 0.15), (3, 0.08), (4, 0.15), (6, 0.62)
 _WIDE_STAGE = MOST_TERMS, 0.3
 _ARITHMETIC_SAVING = 0.2  # the share of the gates that adder cells save in such a circuit
 _FEWEST_GATES_WITH_ADDERS = 16
+_NEGLIGIBLE_GAIN = 0.001  # in a circuit so large that rebuilding and replaying it takes seconds
 _MOST_GATES_TO_FLATTEN_NARROWLY = 100_000  # beyond it, the budget cannot undo their bloat
 
 
-def optimize(circuit: Circuit, limits: Limits, aim: str, effort: int) -> tuple[Circuit, Rewriting]:
+def optimize(
+    circuit: Circuit, limits: Limits, aim: str, effort: int
+) -> tuple[Circuit, Rewriting | None]:
     """An equal circuit with fewer neurons or fewer levels, and the steps that lead to it."""
     plan = Plan(min(limits.fan_in, MOST_TERMS), min(limits.weight_sum, MOST_WEIGHT))
     spares = (4 if aim == "depth" else 1) * len(circuit.kinds) + 1000
     run = Run(from_circuit(circuit, max(plan.fan_in, 4), spares))
+    gates = run.size
     _recognise_outputs(run, plan, len(circuit.inputs))
     has_adders = limits.allow_counter(3) and len(circuit.kinds) >= _FEWEST_GATES_WITH_ADDERS
     search = _fewest_levels if aim == "depth" else _fewest_neurons
     run = search(run, plan, _budget(len(circuit.literals), effort), has_adders)
-    _polish(run, plan._replace(keeps_depth=aim == "depth"))
+    is_polished = _polish(run, plan._replace(keeps_depth=aim == "depth"))
+    if aim == "neurons" and not is_polished and run.size > (1 - _NEGLIGIBLE_GAIN) * gates:
+        return circuit, None
     return to_circuit(run.graph, circuit), Rewriting(len(run.graph.nodes), run.logs)
 
 
@@ -129,11 +135,11 @@ def _race(run: Run, lines: Sequence[Line], stage: int) -> list[Run]:
     return rivals
 
 
-def _polish(run: Run, plan: Plan) -> None:
-    """Drop needless synapses, then give each neuron its least weights."""
+def _polish(run: Run, plan: Plan) -> bool:
+    """Drop needless synapses, then give each neuron its least weights. False if not worthwhile."""
     lean = plan._replace(synapse_cost=0.05, sharing_cost=0.0, helper_refits=0, keep_share=100)
-    if run.is_promising(lean):
-        run.sweep(lean._replace(refits=3))
-        run.sweep(
-            lean._replace(refits=1, shuns=False, reader_share=0, window_nodes=1, whole_share=0)
-        )
+    if not run.is_promising(lean):
+        return False
+    run.sweep(lean._replace(refits=3))
+    run.sweep(lean._replace(refits=1, shuns=False, reader_share=0, window_nodes=1, whole_share=0))
+    return True
