@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from sympy.core.cache import clear_cache
 
 import logic2neuron as api
 from benchmarks.common import best_time, print_header, print_row, print_target
@@ -33,18 +34,21 @@ class Job:
         self.network = api.compile(self.circuit, effort=0)
         self.rows = self.random.integers(0, 2, (4096, len(self.network.inputs)), np.uint8)
         self.row = dict(zip(self.network.inputs, self.rows[0].tolist(), strict=True))
+        self.stimulus = api.Stimulus(np.array([0.0, 5]), self.rows[:2], 10)
         rules = (f"g{n}, !g{(n + 1) % size} | g{(n + 2) % size}" for n in range(size))
         self.genes = api.compile(api.parse("\n".join(rules), format="bnet"), effort=0)
         self.closed = api.close(self.genes)
+        self.start = self.random.random(len(self.closed.names))
         self.expressions = api.to_sympy(self.circuit)
-        self.waveforms = api.simulate(self.network, self.row)
+        self.waveforms = api.simulate(self.network, self.stimulus, step=0.05)
         self.verdict = api.verify(self.network, rows=1024)
         self.patterns = self.random.integers(0, 2, (max(1, size // 20), 400))
 
     @cached_property
     def few(self):
         """Spiking neurons cost so much that the usual job has a hundredth of the cells."""
-        return api.compile(";".join(self.formula.split(";")[: max(1, self.size // 100)]), effort=0)
+        formula = ";".join(self.formula.split(";")[: max(1, self.size // 100)])
+        return api.compile(formula, effort=0, max_weight_sum=7)
 
     @cached_property
     def examples(self):
@@ -63,10 +67,10 @@ CALLS = {
     "verify": lambda job: api.verify(job.network, against=job.circuit, rows=1024),
     "write_report": lambda job: api.write_report(job.verdict, "report.html"),
     "Network.settle": lambda job: job.network.settle(job.rows),
-    "table": lambda job: api.table(job.network, rows=1024),
+    "table": lambda job: "".join(api.table(job.network, rows=1024)),
     "equations": lambda job: api.equations(job.network),
     "certify": lambda job: api.certify(job.network, "sigmoid"),
-    "simulate": lambda job: api.simulate(job.network, job.row),
+    "simulate": lambda job: api.simulate(job.network, job.stimulus, step=0.05),
     "save_waveforms": lambda job: api.save_waveforms(job.waveforms, "waves.vcd"),
     "timing": lambda job: api.timing(job.network, rows=1024),
     "tolerance": lambda job: api.tolerance(job.network, spreads=[0.02], samples=20, rows=32),
@@ -74,7 +78,7 @@ CALLS = {
     "save": lambda job: api.save(job.network, "deck.cir"),
     "override": lambda job: api.override(job.genes, fix={"g0": 1}),
     "close": lambda job: api.close(job.genes),
-    "run": lambda job: api.run(job.closed, job.rows[0, : len(job.closed.names)], until=20),
+    "run": lambda job: api.run(job.closed, job.start, until=20),
     "attractors": lambda job: api.attractors(job.genes, limit=4),
     "train": lambda job: api.train(job.examples),
     "memorize": lambda job: api.memorize(job.patterns),
@@ -93,8 +97,12 @@ def _row(job):
 
 
 def seconds(call, job):
-    first = best_time(lambda: call(job), 1)
-    return first if first > 3 else min(first, best_time(lambda: call(job), 2))
+    def once():
+        clear_cache()  # sympy's would hold all of a small job, and so flatter its repeats
+        return best_time(lambda: call(job), 1)
+
+    first = once()
+    return first if first > 3 else min(first, once(), once())
 
 
 def main():

@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 
+from logic2neuron.core.arrays import Bits
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import Circuit, translate
 from logic2neuron.core.evaluation import node_values, pack_columns
@@ -55,13 +56,21 @@ def sampled_cycles(step: Circuit, seed: int) -> tuple[list[list[State]], int]:
         for now, then in zip(columns, history[0], strict=True):
             returned &= ~(now ^ then)
         waiting ^= returned
-        for lane in range(returned.bit_length() if len(history) > 1 else 0):
-            if returned >> lane & 1 and _state(columns, lane) not in known:
-                cycles.append([_state(earlier, lane) for earlier in history])
-                known.update(cycles[-1])
+        if returned and len(history) > 1:
+            packed = np.array([_as_bytes(earlier) for earlier in history])
+            for lane in range(returned.bit_length()):
+                if returned >> lane & 1 and _states(packed[:1], lane)[0] not in known:
+                    cycles.append(_states(packed, lane))
+                    known.update(cycles[-1])
         history = [columns] if ticks.bit_count() == 1 else [*history, columns]
     return cycles, ticks
 
 
-def _state(columns: list[int], lane: int) -> State:
-    return tuple(column >> lane & 1 for column in columns)
+def _as_bytes(columns: list[int]) -> Bits:
+    data = b"".join(column.to_bytes(SAMPLED_STARTS // 8, "little") for column in columns)
+    return np.frombuffer(data, np.uint8).reshape(len(columns), -1)
+
+
+def _states(packed: Bits, lane: int) -> list[State]:
+    """One start's states, from an array of ticks x variables x bytes."""
+    return list(map(tuple, (packed[:, :, lane >> 3] >> (lane & 7) & 1).tolist()))

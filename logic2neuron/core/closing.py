@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from logic2neuron.core.memory import collector_paused
 from logic2neuron.core.network import Network, Neuron
 
 Namer = Callable[[str], str]
 
 
+@collector_paused()
 def close(network: Network, *, show_state: bool = False) -> Network:
     """The free-running form of a gene network or a state machine; any other network as it is.
 
@@ -85,18 +87,24 @@ def _close_genes(network: Network) -> Network:
     neurons compute them.
     """
     fresh, free, count = _namer(network), network.free_inputs, len(network.signals)
-    neurons = [
-        Neuron(fresh(f"{gene.name}_on"), [signal], [1], 1, tau=0)
-        for signal, gene in enumerate(network.latches, count)
-    ]
-    neurons += [neuron._replace(tau=0, initial=0) for neuron in network.neurons]
-    neurons += [
-        Neuron(gene.name, [rule], [1], 1, tau=gene.tau or 1, initial=gene.start)
-        for gene, rule in zip(network.latches, _next(network), strict=True)
-    ]
-    genes = range(count, count + len(network.latches))
-    outputs = _outputs(network, [*range(free), *genes, *range(len(network.inputs), count)])
-    return Network.of(network.inputs[:free], neurons, outputs, name=network.name)
+    genes, rules = network.latches, np.zeros(len(network.names))
+    places, ones = np.arange(count, count + len(genes)), np.ones(len(genes), np.int64)
+    image = np.concatenate([np.arange(free), places, np.arange(len(network.inputs), count)])
+    following = network.output_signals[network.free_outputs :]
+    return Network(
+        inputs=network.inputs[:free],
+        names=(*(fresh(f"{g.name}_on") for g in genes), *network.names, *(g.name for g in genes)),
+        starts=np.concatenate([[0], ones, np.diff(network.starts), ones]).cumsum(),
+        sources=np.concatenate([places, network.sources, following]),
+        weights=np.concatenate([ones, network.weights, ones]),
+        thresholds=np.concatenate([ones, network.thresholds, ones]),
+        products=np.pad(network.products, len(genes)),
+        taus=np.concatenate([0 * ones, rules, [gene.tau or 1 for gene in genes]]),
+        initial=np.concatenate([0 * ones, rules, [gene.start for gene in genes]]),
+        outputs=network.outputs[: network.free_outputs],
+        output_signals=image[network.output_signals[: network.free_outputs]],
+        name=network.name,
+    )
 
 
 def _next(network: Network) -> list[int]:

@@ -73,14 +73,14 @@ class Tracer:
         self._current = next(self._windows)
 
     def __call__(self, times: Floats) -> Floats:
-        values, done = np.empty((len(times), len(self._signals))), 0
+        values, done = np.empty((len(self._signals), len(times))), 0
         while True:
             window, start, end, horizon = self._current
             stop = int(times.searchsorted(end))
             elapsed = (times[done:stop] - start) / self._tau
-            _sample(window, horizon, self._signals, elapsed, values[done:stop])
+            _sample(window, horizon, self._signals, elapsed, values, done)
             if stop == len(times):
-                return values
+                return values.T
             done, self._current = stop, next(self._windows)
 
     def _solve_windows(
@@ -260,9 +260,14 @@ def _carry(window: Window, horizon: float, share: float) -> None:
 
 
 @kernel
-def _sample(window: Window, horizon: float, signals: Ints, times: Floats, values: Floats) -> None:
-    """The first lane of `signals` at rising `times`, counted in tau from the window's start."""
-    for column, signal in enumerate(signals):
+def _sample(
+    window: Window, horizon: float, signals: Ints, times: Floats, values: Floats, first: int
+) -> None:
+    """The first lane of `signals` at rising `times`, counted in tau from the window's start.
+
+    Each signal fills its row of `values` from the column `first` on.
+    """
+    for place, signal in enumerate(signals):
         goal, row, since = window.goals[signal, 0], np.int64(window.firsts[signal]), 0.0
         distance = window.states[signal, 0] - goal
         for sample, time in enumerate(times):
@@ -272,4 +277,4 @@ def _sample(window: Window, horizon: float, signals: Ints, times: Floats, values
                     break
                 distance = distance * exp(since - switch) + 2 * goal - 1
                 goal, row, since = 1 - goal, row + 1, switch
-            values[sample, column] = goal + distance * exp(since - time)
+            values[place, first + sample] = goal + distance * exp(since - time)

@@ -16,7 +16,7 @@ BETWEEN = 2
 _MOST_SWEPT_INPUTS = 48
 # A chunk's synapse visits, some tenths of a second of work, and its fewest rows.
 _EXACT_CHUNK, _NUMERIC_CHUNK = (1 << 28, 1 << 10), (1 << 22, 1 << 6)
-_MOST_CELLS = 1 << 22  # of inputs and outputs in a chunk
+_USUAL_CELLS, _MOST_CELLS = 1 << 22, 1 << 25  # of inputs and outputs in a chunk
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,9 @@ def chunk_size(network: Network, activation: str) -> int:
 
     visits, fewest = _EXACT_CHUNK if exact.applies(network, activation) else _NUMERIC_CHUNK
     by_time = max(fewest, visits // (len(network.sources) + len(network.signals) + 1))
-    by_memory = max(64, _MOST_CELLS // (len(network.inputs) + len(network.outputs) + 1))
+    ports = len(network.inputs) + len(network.outputs) + 1
+    # Python walks the whole source for each chunk, so a wide one may take more memory for it.
+    by_memory = max(64, _USUAL_CELLS // ports, min(fewest, _MOST_CELLS // ports))
     return 1 << (min(by_time, by_memory).bit_length() - 1)
 
 

@@ -14,13 +14,12 @@ from logic2neuron.core.signals import Stimulus, Waveforms
 from logic2neuron.dynamics import exact, recurrent, smooth, stimuli
 from logic2neuron.dynamics.bounds import certify, check_activation
 from logic2neuron.dynamics.clocking import USUAL_CYCLES, Clock
-from logic2neuron.dynamics.pieces import joined
 from logic2neuron.dynamics.settling import require_changing_inputs
-from logic2neuron.readers.stimulus import find_name
+from logic2neuron.readers.stimulus import name_finder
 
 _SAMPLES_PER_TAU = 20
 _AT_REST = 1e-6
-_PIECE_SAMPLES, _PIECE_VALUES = 1 << 12, 1 << 20
+_PIECE_SAMPLES, _PIECE_VALUES = 1 << 12, 1 << 18
 _MOST_SAMPLES, _MOST_VALUES_IN_MEMORY = 10**9, 1 << 27
 _MOST_LATCHES_SHOWN = 16
 
@@ -104,7 +103,7 @@ class Simulation:
         dt = dt if mode == "ode" else 1.0
         if (self.stimulus.rows != self.stimulus.rows[0]).any():
             require_changing_inputs(network)
-        self.names, self._numbers = _chosen(network, signals)
+        self.names, self._numbers = chosen_signals(network, signals)
         self._activation, self._gain, self._accuracy, self._dt = activation, gain, accuracy, dt
         smooth.check_accuracy(accuracy)
         self._plan_samples(step)
@@ -131,7 +130,11 @@ class Simulation:
                 f"{len(self):,} samples of {len(self.names):,} signals are too many to hold; "
                 "choose fewer signals or a longer step, or iterate over a Simulation"
             )
-        return joined(list(self))
+        times, values, done = np.empty(len(self)), np.empty((len(self.names), len(self))).T, 0
+        for piece in self:  # Joining them would hold every value twice.
+            span = slice(done, done := done + len(piece.times))
+            times[span], values[span] = piece.times, piece.values
+        return Waveforms(self.names, times, values)
 
     def ending(self, tau: float | None = None) -> str | None:
         """How free-running step neurons end, if they are left under the last inputs."""
@@ -230,11 +233,10 @@ def _check_discrete(mode: str, seed: int, activation: str, dt: float | None) -> 
         raise InputError(f"the {mode} mode moves bits, and takes neither a sigmoid nor a time step")
 
 
-def _chosen(network: Network, signals: Sequence[str] | None) -> tuple[tuple[str, ...], Ints]:
+def chosen_signals(network: Network, wanted: Sequence[str] | None) -> tuple[tuple[str, ...], Ints]:
+    """The proper names and the numbers of the signals `wanted`, by default all."""
     numbers = signal_numbers(network)
-    known = tuple(numbers)
-    names = tuple(
-        name if name in numbers else known[find_name(name, known, "a signal")]
-        for name in (known if signals is None else signals)
-    )
+    names = known = tuple(numbers)
+    if wanted is not None:
+        names = tuple(known[place] for place in map(name_finder(known, "a signal"), wanted))
     return names, np.array([numbers[name] for name in names], np.int64)

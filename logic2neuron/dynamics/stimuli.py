@@ -12,7 +12,7 @@ from logic2neuron.core.network import Network
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics.bounds import certify
 from logic2neuron.dynamics.clocking import USUAL_CYCLES, Clock, random_rows
-from logic2neuron.readers.stimulus import find_name
+from logic2neuron.readers.stimulus import name_finder
 
 MOST_WALKED_INPUTS = 20
 LONGEST = 1e10  # Beyond this, a double no longer resolves a time to a millionth of tau.
@@ -92,7 +92,7 @@ def checked(width: int, stimulus: Stimulus) -> Stimulus:
 
 def _held(network: Network, values: Mapping[str, int]) -> tuple[Bits, list[int]]:
     """A row with `values` in it, and the places of the other inputs."""
-    places, names = range(network.free_inputs), network.inputs[: network.free_inputs]
-    known = {find_name(name, names): value for name, value in values.items()}
+    places, find = range(network.free_inputs), name_finder(network.inputs[: network.free_inputs])
+    known = {find(name): value for name, value in values.items()}
     row = as_rows([[known.get(place, 0) for place in places]], len(places))
     return row, [place for place in places if place not in known]

@@ -11,7 +11,7 @@ import numpy as np
 
 from logic2neuron.core.errors import InputError, Place, printable
 from logic2neuron.models.syntax import BUILT_IN_NAMES, Node, Statement, statements
-from logic2neuron.readers.stimulus import find_name
+from logic2neuron.readers.stimulus import name_finder
 from logic2neuron.readers.text import Document, quoted
 
 NOTATIONS = ("differential", "difference", "update")
@@ -68,7 +68,7 @@ class Model:
         # Letter case tells symbols apart here: n is a gate, and N a count.
         if name not in names and (alike := [n for n in names if n.lower() == name.lower()]):
             raise InputError(f"the model has no {quoted(name)}; did you mean {quoted(alike[0])}?")
-        return names[find_name(name, names, "a parameter, input or state")]
+        return names[name_finder(names, "a parameter, input or state")(name)]
 
     def in_notation(self, notation: str, step: float | None = None) -> Self:
         """The same system, by x[t+1] = x[t] + step * dx/dt."""

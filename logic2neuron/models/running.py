@@ -20,7 +20,7 @@ from logic2neuron.models.catalog import ModelLike, load_model
 from logic2neuron.models.lowering import lower
 from logic2neuron.models.model import Model, Settings, positive
 from logic2neuron.models.system import System
-from logic2neuron.readers.stimulus import find_name
+from logic2neuron.readers.stimulus import name_finder
 
 DECK_SUFFIXES = (".cir", ".sp", ".spice")
 _SAMPLES, _SPICE_STEPS = 1000, 2000
@@ -145,8 +145,9 @@ def _spread(count: int, most: int) -> Ints:
 def _chosen(system: System, show: Iterable[str] | None) -> Ints:
     if show is None:
         return np.arange(len(system.names))
+    find = name_finder(system.names, "a state")
     places = [
-        system.places(name) if name in system.spans else [find_name(name, system.names, "a state")]
+        system.places(name) if name in system.spans else [find(name)]
         for name in ([show] if isinstance(show, str) else show)
     ]
     if not places:

@@ -15,7 +15,7 @@ from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics import stimuli
 from logic2neuron.dynamics.jobs import Progress, Workers
 from logic2neuron.dynamics.rows import RowCount
-from logic2neuron.dynamics.simulation import port_names, signal_numbers
+from logic2neuron.dynamics.simulation import chosen_signals, port_names
 from logic2neuron.export import plots
 from logic2neuron.export.spice import text
 from logic2neuron.export.spice.options import SIMULATORS, DeckOptions
@@ -24,7 +24,6 @@ from logic2neuron.models.catalog import ModelLike
 from logic2neuron.models.population import MILLISECOND, Population, Simulator
 from logic2neuron.models.running import check_deck_path
 from logic2neuron.models.spikes import SPIKE_LEVEL, SpikingRun
-from logic2neuron.readers.stimulus import find_name
 from logic2neuron.verification.claims import Claim
 from logic2neuron.verification.sweeps import Reach, sweep
 from logic2neuron.verification.verdicts import Result, Verdict
@@ -172,11 +171,8 @@ def _course(population: Population, stimulus: StimulusLike) -> Stimulus:
 
 
 def _cells(population: Population, signals: Sequence[str] | None = None) -> dict[str, int]:
-    numbers = signal_numbers(population.network)
-    known = tuple(numbers)
-    wanted = signals or port_names(population.network)
-    names = (n if n in numbers else known[find_name(n, known, "a signal")] for n in wanted)
-    return {name: numbers[name] for name in names}
+    names, numbers = chosen_signals(population.network, signals or port_names(population.network))
+    return dict(zip(names, numbers.tolist(), strict=True))
 
 
 def _swept(population: Population, claim: Claim, engine: str, raster: PathLike | None) -> Result:

@@ -38,16 +38,21 @@ def level(text: str) -> int:
     raise InputError(f"an input is 0 or 1, not {quoted(text)}")
 
 
-def find_name(name: str, names: Sequence[str], what: str = "an input") -> int:
-    """The place of `name`, which may differ in letter case if that leaves no doubt."""
-    if name in names:
-        return names.index(name)
-    alike = [place for place, known in enumerate(names) if known.casefold() == name.casefold()]
-    if len(alike) == 1:
-        return alike[0]
-    listed = ", ".join(map(quoted, names[:8])) + (", ..." if len(names) > 8 else "")
-    hint = suggestion(name, names) or f"; there are {listed or 'none'}"
-    raise InputError(f"{quoted(name)} is not {what}{hint}")
+def name_finder(names: Sequence[str], what: str = "an input") -> Callable[[str], int]:
+    """A function from a name to its place. Letter case may differ if that leaves no doubt."""
+    alike: dict[str, dict[str, int]] = {}
+    for place, known in enumerate(names):
+        alike.setdefault(known.casefold(), {}).setdefault(known, place)
+
+    def find(name: str) -> int:
+        places = alike.get(name.casefold(), {})
+        if name in places or len(places) == 1:
+            return places.get(name, min(places.values()))
+        listed = ", ".join(map(quoted, names[:8])) + (", ..." if len(names) > 8 else "")
+        hint = suggestion(name, names) or f"; there are {listed or 'none'}"
+        raise InputError(f"{quoted(name)} is not {what}{hint}")
+
+    return find
 
 
 def settings(
@@ -58,13 +63,14 @@ def settings(
 ) -> dict[str, Value]:
     """The values in texts such as `a=1, b=0`, under their proper names."""
     found: dict[str, Value] = {}
+    find = name_finder(names, what)
     for text in texts:
         # A name may have a comma or a blank in it, so only those after a value separate.
         for setting in filter(str.strip, _SEPARATOR.sub("\\1\0", text).split("\0")):
             typed, equals, written = setting.rpartition("=")
             if not equals:
                 raise InputError(f"expected NAME=VALUE, such as a=1, not {quoted(setting)}")
-            name, value = names[find_name(typed.strip(), names, what)], convert(written.strip())
+            name, value = names[find(typed.strip())], convert(written.strip())
             if found.setdefault(name, value) != value:
                 both = " and ".join(sorted(map(str, (found[name], value))))
                 raise InputError(f"{quoted(name)} is set to both {both}")
@@ -98,7 +104,8 @@ def parse(
     header, clock, unit = _find_header(rows, file)
     body, line = rows[rows.index(header) + 1 :], header.line
     try:
-        current = {find_name(name, inputs): value for name, value in (held or {}).items()}
+        find = name_finder(inputs)
+        current = {find(name): value for name, value in (held or {}).items()}
         columns = _columns(header.cells, clock, inputs, current)
         if not body:
             raise InputError("no row of values follows the header")
@@ -136,12 +143,12 @@ def _columns(
     titles: Sequence[str], clock: int, inputs: Sequence[str], held: Mapping[int, int]
 ) -> dict[int, int]:
     """For each column of values, the place of its input."""
-    columns, taken, unknown = {}, set(held), []
+    columns, taken, unknown, find = {}, set(held), [], name_finder(inputs)
     for column, title in enumerate(titles):
         if column == clock or not title:
             continue
         try:
-            place = columns[column] = find_name(cell_name(title), inputs)
+            place = columns[column] = find(cell_name(title))
         except InputError as error:
             unknown.append(error)
             continue

@@ -9,6 +9,7 @@ from sympy.logic import boolalg
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import Circuit, Kind
 from logic2neuron.core.errors import InputError
+from logic2neuron.core.memory import collector_paused
 from logic2neuron.core.network import Network
 from logic2neuron.readers.expansion import without_thresholds
 from logic2neuron.readers.names import natural_order
@@ -40,6 +41,7 @@ _OPERATIONS: dict[Any, Operation] = {
 }
 
 
+@collector_paused()
 def from_sympy(expressions: Any) -> Circuit:
     """The circuit of one expression, named out, or of a mapping from names to expressions."""
     named = expressions if isinstance(expressions, Mapping) else {"out": expressions}
@@ -48,38 +50,41 @@ def from_sympy(expressions: Any) -> Circuit:
         for name, value in named.items()
     }
     parts = _operands_first(list(roots.values()))
-    symbols = {part for part in parts if isinstance(part, sympy.Symbol)}
+    symbols = {part for part, _ in parts if isinstance(part, sympy.Symbol)}
     names = natural_order({symbol.name for symbol in symbols})
     if len(names) < len(symbols):
         raise InputError("two different symbols have the same name; rename one")
     builder = CircuitBuilder(names)
     inputs = dict(zip(names, builder.input_literals, strict=True))
     literals: dict[int, int] = {}
-    for part in parts:
+    for part, arguments in parts:
         if isinstance(part, sympy.Symbol):
             literals[id(part)] = inputs[part.name]
         else:
-            operands = [literals[id(operand)] for operand in part.args]
+            operands = [literals[id(operand)] for operand in arguments]
             literals[id(part)] = _OPERATIONS[type(part)](builder, operands)
     return builder.finish({name: literals[id(root)] for name, root in roots.items()})
 
 
-def _operands_first(roots: Sequence[Any]) -> list[Any]:
-    """Every part once. They are told apart by identity, since hashing them would recurse."""
-    parts: dict[int, Any] = {}
-    pending = [(root, False) for root in roots]
+def _operands_first(roots: Sequence[Any]) -> list[tuple[Any, Sequence[Any]]]:
+    """Every part once, with its operands, which sympy may sort anew whenever it is asked.
+
+    Parts are told apart by identity, since hashing them would recurse.
+    """
+    parts: dict[int, tuple[Any, Sequence[Any]]] = {}
+    pending: list[tuple[Any, Sequence[Any] | None]] = [(root, None) for root in roots]
     while pending:
-        part, opened = pending.pop()
-        if opened or isinstance(part, sympy.Symbol):
-            parts[id(part)] = part
+        part, operands = pending.pop()
+        if operands is not None or isinstance(part, sympy.Symbol):
+            parts[id(part)] = part, operands or ()
         elif type(part) not in _OPERATIONS:
             raise InputError(
                 f"{type(part).__name__} is not Boolean logic; "
                 "use symbols with And, Or, Not, Xor, Implies, Equivalent and ITE"
             )
         elif id(part) not in parts:
-            pending.append((part, True))
-            pending += ((operand, False) for operand in part.args)
+            operands = part.args
+            pending += [(part, operands), *((operand, None) for operand in operands)]
     return list(parts.values())
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from logic2neuron.core.errors import InputError
-from logic2neuron.readers.stimulus import parse
+from logic2neuron.readers.stimulus import name_finder, parse
 
 
 @pytest.mark.parametrize(
@@ -41,3 +41,10 @@ def test_errors_give_the_line_and_the_cause(text, message):
     with pytest.raises(InputError) as caught:
         parse(text, ("a", "cin"), file="s.csv")
     assert str(caught.value).startswith(message)
+
+
+def test_letter_case_decides_only_between_names_that_differ_in_it():
+    find = name_finder(["ab", "AB", "c"])
+    assert [find("ab"), find("AB"), find("C")] == [0, 1, 2]
+    with pytest.raises(InputError, match="'Ab' is not an input"):
+        find("Ab")
