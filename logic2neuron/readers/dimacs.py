@@ -14,6 +14,7 @@ from logic2neuron.readers.grammar import Grammar, Refusal, Rules, offset_of
 from logic2neuron.readers.text import Document
 
 _STRAY_SIGN = re.compile(r"[-+](?:(?![1-9])|(?<=[0-9].))")
+_COMMENT = re.compile(r"[cC][^\n]*")
 _VARIABLE = re.compile(r"[-+]?0*[1-9][0-9]*")
 _TOO_LARGE = limits.MOST_PORTS + 1
 
@@ -32,13 +33,14 @@ class _Rules(Rules):
         return parts
 
     def CLAUSES(self, token: Token) -> _Block:
-        if stray := _STRAY_SIGN.search(token):
+        text = _without_comments(token)
+        if stray := _STRAY_SIGN.search(text):
             place = Token("", "", offset_of(token) + stray.start())
             raise Refusal("a sign must start a variable's number, as in -3", place)
-        numbers = np.fromstring(token, np.int64, sep=" ").clip(-_TOO_LARGE, _TOO_LARGE)
+        numbers = np.fromstring(text, np.int64, sep=" ").clip(-_TOO_LARGE, _TOO_LARGE)
         signed, zeros = numbers[numbers != 0].astype(np.int32), np.flatnonzero(numbers == 0)
         closings, start = (zeros - np.arange(len(zeros))).astype(np.int32), offset_of(token)
-        return _Block(2 * abs(signed) + (signed < 0), closings, start, start + len(token.rstrip()))
+        return _Block(2 * abs(signed) + (signed < 0), closings, start, start + len(text.rstrip()))
 
 
 _GRAMMAR = Grammar(
@@ -59,9 +61,10 @@ def parse(document: Document) -> Circuit:
     for block in blocks:
         largest = max(largest, int(block.literals.max(initial=0)) >> 1)
         if largest > most:
-            variables = list(_VARIABLE.finditer(document.text, block.start, block.end))
+            text = _without_comments(document.text[block.start : block.end])
+            culprit = list(_VARIABLE.finditer(text))[np.argmax(block.literals >> 1 > most)]
             message = f"this variable is beyond the {'header' if header else 'reader'}'s {most:,}"
-            raise document.error(message, variables[np.argmax(block.literals >> 1 > most)].start())
+            raise document.error(message, block.start + culprit.start())
         ends.append(count + block.closings)
         count += len(block.literals)
     bounds = np.concatenate(ends)
@@ -72,6 +75,11 @@ def parse(document: Document) -> Circuit:
         _check_count(document, header, len(bounds) - 1)
     literals = np.concatenate([np.empty(0, np.int32), *(block.literals for block in blocks)])
     return _circuit(most if header else largest, literals, np.diff(bounds))
+
+
+def _without_comments(text: str) -> str:
+    """Blanks take their place, so that offsets hold."""
+    return _COMMENT.sub(lambda comment: " " * len(comment[0]), text)
 
 
 def _check_count(document: Document, header: Token, found: int) -> None:

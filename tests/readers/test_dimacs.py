@@ -33,6 +33,8 @@ def test_meaning(text, table):
         ("1 - 2 0", "1:3: a sign must start"),
         ("1-2 0", "1:2: a sign must start"),
         ("1 -99999999999999999999 0", "1:3: this variable is beyond"),
+        ("p cnf 2 2\n1 0\nc 7 - é\n2 -3 0", "4:3: this variable is beyond the header's 2"),
+        ("p cnf 2 1\n1 2 c 0", "2:4: the last clause has no closing 0"),
         ("p wcnf 1 1\n3 1 0", "1:1: unexpected 'p'"),
         ("p cnf 2 1\nx1 2 0", "2:1: unexpected 'x1'"),
         ("", "no 'p cnf' line"),
