@@ -86,14 +86,14 @@ class Run:
                 self.graph.nodes["level"][order] = self.graph.nodes["due"][order]
             self.sweep(plan._replace(temperature=plan.temperature * (1 - spent)), order)
 
-    def flatten(self, plan: Plan, tidying: Plan, work: float) -> None:
+    def flatten(self, plan: Plan, tidying: Plan, work: float, roughly_first: bool = False) -> None:
         """Hurry the late neurons and tidy up, until the depth stops falling or `work` is spent.
 
-        Small windows come first: they cost a tenth as much, and take most of the levels away.
+        Rough rounds have small windows: they cost a tenth as much, but can spoil a level or two.
         """
         start, covers = self.work, np.zeros(2, COVER)
-        quick = plan._replace(leaves=8, refits=2, cubes=6)
-        for hurrying, least_gain, patience in (quick, 0.03, 1), (plan, 0.002, _STALLED_ROUNDS):
+        rough = [(plan._replace(leaves=8, refits=2, cubes=6), 0.03, 1)] * roughly_first
+        for hurrying, least_gain, patience in [*rough, (plan, 0.002, _STALLED_ROUNDS)]:
             stalled = 0
             while stalled < patience and self.work - start < work:
                 depth, order = self.depth, reorder(self.graph)

@@ -21,6 +21,7 @@ _WIDE_STAGE = MOST_TERMS, 0.3
 _ARITHMETIC_SAVING = 0.2  # the share of the gates that adder cells save in such a circuit
 _FEWEST_GATES_WITH_ADDERS = 16
 _NEGLIGIBLE_GAIN = 0.001  # in a circuit so large that rebuilding and replaying it takes seconds
+_MOST_GATES_TO_FLATTEN_FINELY = 4_000
 _MOST_GATES_TO_FLATTEN_NARROWLY = 100_000  # beyond it, the budget cannot undo their bloat
 
 
@@ -99,7 +100,7 @@ def _fewest_levels(run: Run, plan: Plan, work: float, has_adders: bool) -> Run:
             )
             tidying = level._replace(leaves=8, refits=2, temperature=0.02)
             share = 1 / 2 if fan_in >= min(6, plan.fan_in) else 1 / 6
-            rival.flatten(hurrying, tidying, share * work)
+            rival.flatten(hurrying, tidying, share * work, run.size > _MOST_GATES_TO_FLATTEN_FINELY)
 
     def from_gates(rival: Run) -> None:
         rival.anneal(plan._replace(fan_in=2, temperature=0.1), work / 4)
