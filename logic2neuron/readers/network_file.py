@@ -4,6 +4,8 @@ import json
 import re
 from collections import Counter
 from collections.abc import Collection
+from functools import cache
+from itertools import chain
 from typing import Any, TypeVar
 
 from logic2neuron.core.circuit import Latch
@@ -38,8 +40,9 @@ class _Repeating(dict[str, Any]):
 
 
 def parse(document: Document) -> Network:
+    whole = cache(float)  # Weights repeat, and shared ones keep a large file in less memory.
     try:
-        return _network(json.loads(document.text, object_pairs_hook=_object, parse_int=float))
+        return _network(json.loads(document.text, object_pairs_hook=_object, parse_int=whole))
     except json.JSONDecodeError as error:
         raise document.error(f"not valid JSON: {error.msg}", error.pos) from None
     except RecursionError:
@@ -139,15 +142,17 @@ def _network(top: Any) -> Network:
         top, "neurons", ["name", "weights", "threshold"], ["combine", "tau", "initial"]
     )
     listed = _typed(top["inputs"], list, ("inputs",))
-    named: list[tuple[Any, Path]] = [(name, ("inputs", i)) for i, name in enumerate(listed)]
-    named += [(fields["name"], (*path, "name")) for fields, path in latches + neurons]
+    named = chain[tuple[Any, Path]](
+        ((name, ("inputs", i)) for i, name in enumerate(listed)),
+        ((fields["name"], (*path, "name")) for fields, path in chain(latches, neurons)),
+    )
     signals: dict[str, int] = {}
     for name, path in named:
         if _name(name, path) in signals:
             raise _Fault(f"the name {quoted(name)} is taken; every signal needs its own", path)
         signals[name] = len(signals)
     inputs = list(signals)[: len(listed) + len(latches)]
-    records = {fields["name"]: (fields, path) for fields, path in neurons}
+    records = {record[0]["name"]: record for record in neurons}
     order = _order(records, inputs, signals)
     signals.update((name, len(inputs) + index) for index, name in enumerate(order))
     outputs = {
@@ -179,7 +184,7 @@ def _order(
 ) -> list[str]:
     reads = {}
     for name, (fields, path) in records.items():
-        reads[name] = list(_typed(fields["weights"], dict, (*path, "weights")))
+        reads[name] = _typed(fields["weights"], dict, (*path, "weights"))
         for source in reads[name]:
             _signal(source, (*path, "weights", source), signals)
     instant = {name for name, (fields, _) in records.items() if fields.get("tau") == 0}
@@ -202,7 +207,7 @@ def _tau(value: Any, path: Path) -> float:
 
 
 def _neuron(fields: dict[str, Any], path: Path, signals: dict[str, int]) -> Neuron:
-    weights = [_number(w, (*path, "weights", name)) for name, w in fields["weights"].items()]
+    weights = tuple([_number(w, (*path, "weights", key)) for key, w in fields["weights"].items()])
     threshold = _number(fields["threshold"], (*path, "threshold"))
     combine = fields.get("combine", "sum")
     if combine not in ("sum", "product"):
@@ -211,7 +216,7 @@ def _neuron(fields: dict[str, Any], path: Path, signals: dict[str, int]) -> Neur
         raise _Fault("a product's weights and threshold must all be 1", (*path, "combine"))
     return Neuron(
         fields["name"],
-        [signals[name] for name in fields["weights"]],
+        tuple(map(signals.__getitem__, fields["weights"])),
         weights,
         threshold,
         product=combine == "product",

@@ -19,7 +19,7 @@ class Missing(Exception):
 
 
 def neuron_order(
-    reads: Mapping[str, Sequence[str]], inputs: Sequence[str], instant: Collection[str]
+    reads: Mapping[str, Iterable[str]], inputs: Sequence[str], instant: Collection[str]
 ) -> list[str]:
     """Topological if possible. Otherwise only the `instant` neurons move, and must form no Loop."""
     with suppress(Loop):
@@ -30,7 +30,7 @@ def neuron_order(
 
 
 def in_order(
-    roots: Iterable[str], reads: Mapping[str, Sequence[str]], given: Iterable[str]
+    roots: Iterable[str], reads: Mapping[str, Iterable[str]], given: Iterable[str]
 ) -> list[str]:
     """The roots and all that they read, less `given`. Roots already in order stay so."""
     finished = dict.fromkeys(given, True)
