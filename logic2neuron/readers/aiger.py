@@ -3,7 +3,6 @@
 import logging
 import re
 from dataclasses import replace
-from sys import intern
 from typing import NamedTuple
 
 import numpy as np
@@ -130,21 +129,24 @@ def _conjunction(first: int, second: int) -> Operation:
 def _ascii(
     cursor: _Cursor, inputs: list[_Line], latches: list[_Line], outputs: list[_Line]
 ) -> Circuit:
-    def defined(line: _Line) -> str:
-        if line.numbers[0] & 1 or not line.numbers[0]:
-            raise cursor.document.error("only an even literal above 0 can be defined", line.offset)
-        return str(line.numbers[0])
-
+    given, count = inputs + latches, cursor.counts["a"]
+    lines = (cursor.literals(_SECTIONS["a"], (3,)) for _ in range(count))
+    gates = np.fromiter(((*numbers, offset) for numbers, offset in lines), (np.int64, 4), count)
+    own = np.append([line.numbers[0] for line in given], gates[:, 0]).astype(np.int64)
+    if len(wrong := np.flatnonzero(own & 1 | (own == 0))):
+        offset = [*(line.offset for line in given), *gates[:, 3].tolist()][wrong[0]]
+        raise cursor.document.error("only an even literal above 0 can be defined", offset)
+    # Most files are numbered as a binary one must be, and need no search for an order.
+    is_dense = len(own) == cursor.variables and (own >> 1 == np.arange(len(own)) + 1).all()
+    if is_dense and (gates[:, 1:3] < gates[:, :1]).all():
+        return _in_order(len(given), gates[:, 1], gates[:, 2], latches, outputs)
     netlist = Netlist(cursor.document)
     netlist.drive("0", GATES["false"], (), 0)
-    for line in inputs + latches:
-        netlist.add_input(defined(line), line.offset)
+    for numbers, offset in given:
+        netlist.add_input(str(numbers[0]), offset)
     conjunctions = [[_conjunction(first, second) for second in (0, 1)] for first in (0, 1)]
-    for _ in range(cursor.counts["a"]):
-        line = cursor.literals(_SECTIONS["a"], (3,))
-        _, a, b = line.numbers
-        operands = intern(str(a & ~1)), intern(str(b & ~1))
-        netlist.drive(intern(defined(line)), conjunctions[a & 1][b & 1], operands, line.offset)
+    for literal, a, b, offset in gates.tolist():
+        netlist.drive(str(literal), conjunctions[a & 1][b & 1], (str(a & ~1), str(b & ~1)), offset)
     results = [(numbers[0], offset) for numbers, offset in outputs]
     results += [(numbers[1], offset) for numbers, offset in latches]
     for index, (literal, offset) in enumerate(results):
@@ -162,6 +164,13 @@ def _binary(cursor: _Cursor, data: bytes, latches: list[_Line], outputs: list[_L
     if len(wrong := np.flatnonzero((deltas[::2] == 0) | (seconds < 0))):
         message = f"gate {wrong[0] + 1:,} reads no earlier literal; the file is damaged"
         raise InputError(message, Place(cursor.document.file))
+    return _in_order(given, firsts, seconds, latches, outputs)
+
+
+def _in_order(
+    given: int, firsts: Ints, seconds: Ints, latches: list[_Line], outputs: list[_Line]
+) -> Circuit:
+    """Gates that are numbered straight after the `given` signals, and read only earlier ones."""
     builder = CircuitBuilder([""] * given)
     image = list(range(2 * given + 2))  # the literal here of each literal in the file
     for first, second in zip(firsts.tolist(), seconds.tolist(), strict=True):

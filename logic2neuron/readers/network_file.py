@@ -152,9 +152,12 @@ def _network(top: Any) -> Network:
             raise _Fault(f"the name {quoted(name)} is taken; every signal needs its own", path)
         signals[name] = len(signals)
     inputs = list(signals)[: len(listed) + len(latches)]
-    records = {record[0]["name"]: record for record in neurons}
-    order = _order(records, inputs, signals)
-    signals.update((name, len(inputs) + index) for index, name in enumerate(order))
+    built = [_neuron(*record, signals) for record in neurons]
+    if any(max(n.sources, default=-1) >= own for own, n in enumerate(built, len(inputs))):
+        records = {record[0]["name"]: record for record in neurons}
+        order = _order(records, inputs)
+        signals.update((name, len(inputs) + index) for index, name in enumerate(order))
+        built = [_neuron(*records[name], signals) for name in order]
     outputs = {
         _name(port, ("outputs", port)): signals[_signal(name, ("outputs", port), signals)]
         for port, name in _typed(top["outputs"], dict, ("outputs",)).items()
@@ -168,7 +171,7 @@ def _network(top: Any) -> Network:
         outputs[latch.next] = signals[_signal(fields["next"], (*path, "next"), signals)]
     network = Network.of(
         inputs,
-        [_neuron(*records[name], signals) for name in order],
+        built,
         outputs,
         literal=_typed(top.get("literal", False), bool, ("literal",)),
         latches=state,
@@ -179,14 +182,8 @@ def _network(top: Any) -> Network:
     return network
 
 
-def _order(
-    records: dict[str, tuple[dict[str, Any], Path]], inputs: list[str], signals: dict[str, int]
-) -> list[str]:
-    reads = {}
-    for name, (fields, path) in records.items():
-        reads[name] = _typed(fields["weights"], dict, (*path, "weights"))
-        for source in reads[name]:
-            _signal(source, (*path, "weights", source), signals)
+def _order(records: dict[str, tuple[dict[str, Any], Path]], inputs: list[str]) -> list[str]:
+    reads = {name: fields["weights"] for name, (fields, _) in records.items()}
     instant = {name for name, (fields, _) in records.items() if fields.get("tau") == 0}
     try:
         return neuron_order(reads, inputs, instant)
@@ -207,7 +204,9 @@ def _tau(value: Any, path: Path) -> float:
 
 
 def _neuron(fields: dict[str, Any], path: Path, signals: dict[str, int]) -> Neuron:
-    weights = tuple([_number(w, (*path, "weights", key)) for key, w in fields["weights"].items()])
+    read = _typed(fields["weights"], dict, (*path, "weights"))
+    sources = tuple([signals[_signal(name, (*path, "weights", name), signals)] for name in read])
+    weights = tuple([_number(w, (*path, "weights", name)) for name, w in read.items()])
     threshold = _number(fields["threshold"], (*path, "threshold"))
     combine = fields.get("combine", "sum")
     if combine not in ("sum", "product"):
@@ -216,7 +215,7 @@ def _neuron(fields: dict[str, Any], path: Path, signals: dict[str, int]) -> Neur
         raise _Fault("a product's weights and threshold must all be 1", (*path, "combine"))
     return Neuron(
         fields["name"],
-        tuple(map(signals.__getitem__, fields["weights"])),
+        sources,
         weights,
         threshold,
         product=combine == "product",
