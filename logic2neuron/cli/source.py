@@ -35,9 +35,6 @@ def percentage(text: str) -> float:
         raise click.BadParameter(f"{text!r} is not a percentage such as 5%") from None
 
 
-_DEFAULT = CompileOptions()
-
-
 @dataclass(frozen=True)
 class Source:
     """A SOURCE as it was typed. Use `dataclasses.replace` for a second one or other options."""
@@ -105,6 +102,7 @@ def _stacked(*decorators: Callable[[Command], Command]) -> Callable[[Command], C
     return apply
 
 
+_DEFAULT = CompileOptions()
 _source_options = _stacked(
     click.argument("source"),
     click.option("--from", "format", metavar="FORMAT", help="The source's format, such as blif."),
@@ -158,7 +156,6 @@ def with_source(command: Command) -> Command:
         options = CompileOptions(**{f.name: rest.pop(f.name) for f in fields(CompileOptions)})
         columns = tuple(name.strip() for name in outputs.split(",")) if outputs else None
         state = rest.pop("fix"), rest.pop("init"), rest.pop("gene_tau")
-        typed = Source(source, format, textbook, columns, options, *state)
-        return command(source=typed, **rest)
+        return command(source=Source(source, format, textbook, columns, options, *state), **rest)
 
     return gathered

@@ -89,20 +89,19 @@ def _close_genes(network: Network) -> Network:
     fresh, free, count = _namer(network), network.free_inputs, len(network.signals)
     genes, rules = network.latches, np.zeros(len(network.names))
     places, ones = np.arange(count, count + len(genes)), np.ones(len(genes), np.int64)
-    image = np.concatenate([np.arange(free), places, np.arange(len(network.inputs), count)])
-    following = network.output_signals[network.free_outputs :]
+    outputs = _outputs(network, [*range(free), *places, *range(len(network.inputs), count)])
     return Network(
         inputs=network.inputs[:free],
         names=(*(fresh(f"{g.name}_on") for g in genes), *network.names, *(g.name for g in genes)),
         starts=np.concatenate([[0], ones, np.diff(network.starts), ones]).cumsum(),
-        sources=np.concatenate([places, network.sources, following]),
+        sources=np.concatenate([places, network.sources, _next(network)]),
         weights=np.concatenate([ones, network.weights, ones]),
         thresholds=np.concatenate([ones, network.thresholds, ones]),
         products=np.pad(network.products, len(genes)),
         taus=np.concatenate([0 * ones, rules, [gene.tau or 1 for gene in genes]]),
         initial=np.concatenate([0 * ones, rules, [gene.start for gene in genes]]),
-        outputs=network.outputs[: network.free_outputs],
-        output_signals=image[network.output_signals[: network.free_outputs]],
+        outputs=tuple(outputs),
+        output_signals=np.array(list(outputs.values()), np.int64),
         name=network.name,
     )
 

@@ -129,9 +129,9 @@ def _conjunction(first: int, second: int) -> Operation:
 def _ascii(
     cursor: _Cursor, inputs: list[_Line], latches: list[_Line], outputs: list[_Line]
 ) -> Circuit:
-    given, count = inputs + latches, cursor.counts["a"]
-    lines = (cursor.literals(_SECTIONS["a"], (3,)) for _ in range(count))
-    gates = np.fromiter(((*numbers, offset) for numbers, offset in lines), (np.int64, 4), count)
+    given = inputs + latches
+    lines = (cursor.literals(_SECTIONS["a"], (3,)) for _ in range(cursor.counts["a"]))
+    gates = np.fromiter(((*numbers, offset) for numbers, offset in lines), (np.int64, 4))
     own = np.append([line.numbers[0] for line in given], gates[:, 0]).astype(np.int64)
     if len(wrong := np.flatnonzero(own & 1 | (own == 0))):
         offset = [*(line.offset for line in given), *gates[:, 3].tolist()][wrong[0]]

@@ -155,9 +155,9 @@ def _network(top: Any) -> Network:
     built = [_neuron(*record, signals) for record in neurons]
     if any(max(n.sources, default=-1) >= own for own, n in enumerate(built, len(inputs))):
         records = {record[0]["name"]: record for record in neurons}
-        order = _order(records, inputs)
-        signals.update((name, len(inputs) + index) for index, name in enumerate(order))
-        built = [_neuron(*records[name], signals) for name in order]
+        if (order := _order(records, inputs)) != list(records):
+            signals.update((name, len(inputs) + index) for index, name in enumerate(order))
+            built = [_neuron(*records[name], signals) for name in order]
     outputs = {
         _name(port, ("outputs", port)): signals[_signal(name, ("outputs", port), signals)]
         for port, name in _typed(top["outputs"], dict, ("outputs",)).items()

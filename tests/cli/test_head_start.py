@@ -41,3 +41,9 @@ def test_the_helper_ends_with_the_command(helpers):
     with integrator_compiled_aside():
         announce(sweep)
     assert helpers[0].returncode not in (None, 0)
+
+
+def test_no_helper_compiles_an_integrator_that_will_not_run(helpers):
+    with integrator_compiled_aside(False):
+        announce(sweep)
+    assert not helpers

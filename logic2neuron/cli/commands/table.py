@@ -37,7 +37,7 @@ def command(source: Source, layout: str | None, output: Path | None, **run: Any)
         click.echo(f"note: this is {plan.describe()}", err=True)
     on_screen = output is None and sys.stdout.isatty()
     usual = _BY_SUFFIX.get(output.suffix.lower()) if output else "text" if on_screen else None
-    with integrator_compiled_aside(), ProgressDisplay() as display:
+    with integrator_compiled_aside(run["activation"] == "step"), ProgressDisplay() as display:
         progress = None if on_screen else display
         pieces = table(source.network, layout or usual or "csv", progress=progress, **run)
         with closing(pieces):

@@ -68,8 +68,10 @@ def command(
             raise InputError("only one of the two sources can come from standard input")
         protect(against, report)
         other = replace(source, argument=against, format=against_from).logic
+    engines = [name.lower() for name in run["engines"] or ["exact"]]
+    runs_exact = "exact" in engines and run["activation"] == "step" and neuron is None
     try:
-        with integrator_compiled_aside(), ProgressDisplay() as display:
+        with integrator_compiled_aside(runs_exact), ProgressDisplay() as display:
             verdict = verify(
                 logic, against=other, progress=display, **run, **asdict(source.options)
             )
