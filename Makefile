@@ -1,4 +1,7 @@
-PYTHON ?= python3
+# The project is developed on 3.14, and runs on any later Python too. A version manager may not have
+# the release that .python-version names, so the search is made from outside this folder.
+PYTHON ?= $(shell cd / && for name in python3.14 python3.15 python3; do \
+	$$name -c 'import sys; print(sys.executable)' 2>/dev/null && break; done)
 VENV ?= .venv
 BIN := $(VENV)/bin
 

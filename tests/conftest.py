@@ -1,5 +1,7 @@
 import os
 import shutil
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -29,6 +31,14 @@ def corpus():
 def program():
     """program("ngspice") is the path of an outside program."""
     return lambda name: shutil.which(name) or _missing(f"{name} is not installed")
+
+
+@pytest.fixture(scope="session")
+def nir():
+    """The nir package, which needs h5py."""
+    if not find_spec("nir") or not find_spec("h5py"):
+        _missing("nir needs h5py, which is not installed; it has no build for Python 3.15")
+    return import_module("nir")
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from logic2neuron.core.circuit import Circuit, translate
 from logic2neuron.core.evaluation import node_values, pack_columns
 from logic2neuron.proof.clauses import Encoder
 
-State = tuple[int, ...]
+type State = tuple[int, ...]
 
 SAMPLED_STARTS = 1024
 _CONFLICTS = 10_000  # between two looks at the time

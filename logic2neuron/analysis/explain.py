@@ -36,7 +36,7 @@ class Motif(NamedTuple):
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     neurons: tuple[str, ...]
-    parts: tuple["Motif", ...] = ()
+    parts: tuple[Motif, ...] = ()
 
     @property
     def label(self) -> str:

@@ -21,12 +21,12 @@ class Form(NamedTuple):
     """A gate over other forms, or with no `kind` the variable `number`."""
 
     kind: Kind | None
-    operands: tuple["Form", ...] = ()
+    operands: tuple[Form, ...] = ()
     number: int = 0  # of a THRESHOLD, how many operands must be true
     negated: int = 0
     size: int = 1  # how many variables it mentions, with repeats
 
-    def flipped(self, flip: int = 1) -> "Form":
+    def flipped(self, flip: int = 1) -> Form:
         return Form(self.kind, self.operands, self.number, self.negated ^ flip, self.size)
 
     def gate(self, literals: Iterable[int] = ()) -> Gate:
@@ -39,7 +39,7 @@ class Form(NamedTuple):
             return {self.number}
         return set().union(*(operand.variables() for operand in self.operands))
 
-    def over(self, numbers: Sequence[int]) -> "Form":
+    def over(self, numbers: Sequence[int]) -> Form:
         """With `numbers[v]` in place of each variable v."""
         if self.kind is None:
             return self._replace(number=numbers[self.number])

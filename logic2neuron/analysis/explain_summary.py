@@ -20,7 +20,7 @@ _MOST_NAMED = 20
 _MOST_CUBES = 8
 _MOST_SHOWN_BITS = 64
 
-Line = tuple[str, str]
+type Line = tuple[str, str]
 
 
 def summary(

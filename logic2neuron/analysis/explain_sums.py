@@ -18,7 +18,7 @@ _CARRIES_FOR_EACH_SOURCE = 8
 _LONGEST_CARRY = 40
 _TIDY = 4  # variables; an XOR of so few is left as it is
 
-Term = tuple[Form, int]  # over nodes, with its column
+type Term = tuple[Form, int]  # over nodes, with its column
 
 
 def find_sums(prober: Prober, forms: Mapping[int, Form | None]) -> dict[int, Form]:

@@ -13,7 +13,7 @@ from logic2neuron.core.evaluation import cone_values, variable_columns
 from logic2neuron.core.kernels import kernel
 from logic2neuron.core.network import Network
 
-Table = NDArray[np.int32]
+type Table = NDArray[np.int32]
 _CHUNK_BITS = 16  # a column of 2^16 states is 8 kB, so that those of all gates stay in the cache
 
 

@@ -1,7 +1,5 @@
 """`--neuron`: `verify`, `simulate` and `export` on biophysical neurons."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 from dataclasses import asdict, fields, replace

@@ -1,7 +1,5 @@
 """Long jobs on the command line: where they run, which rows they take, and their progress."""
 
-from __future__ import annotations
-
 import sys
 import time
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The SOURCE argument, with the options for reading and compiling it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property, wraps
@@ -24,7 +22,7 @@ if TYPE_CHECKING:
     from logic2neuron.core.circuit import Circuit
     from logic2neuron.core.network import Network
 
-Command = Callable[..., Any]
+type Command = Callable[..., Any]
 
 
 def percentage(text: str) -> float:
@@ -87,7 +85,7 @@ def protect(read: str | Path, *written: str | Path | None) -> None:
     for path in filter(None, written):
         try:
             same = Path(path).samefile(read)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             continue
         if same:
             raise InputError("this is also an input; choose another output", Place(str(path)))

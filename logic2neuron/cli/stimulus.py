@@ -1,7 +1,5 @@
 """The options that say what the inputs do over time."""
 
-from __future__ import annotations
-
 import logging
 from dataclasses import dataclass, fields, replace
 from functools import wraps

@@ -5,10 +5,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from logic2neuron.core.errors import InputError
 
-Bits = NDArray[np.uint8]
-Flags = NDArray[np.bool_]
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
+type Bits = NDArray[np.uint8]
+type Flags = NDArray[np.bool_]
+type Ints = NDArray[np.int64]
+type Floats = NDArray[np.float64]
 
 
 def freeze(owner: object) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from logic2neuron.core.memory import collector_paused
 from logic2neuron.core.network import Network, Neuron
 
-Namer = Callable[[str], str]
+type Namer = Callable[[str], str]
 
 
 @collector_paused()

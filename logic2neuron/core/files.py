@@ -9,7 +9,7 @@ from pathlib import Path
 
 from logic2neuron.core.errors import InputError, Place
 
-PathLike = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 
 @contextmanager

@@ -7,19 +7,17 @@ from functools import cache
 from hashlib import sha256
 from inspect import getfile
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 from numba.core import codegen, compiler, event
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 # numba compiles a routine again for each width of integer that it is given. This leaves one.
 wide: Callable[[Any], int] = cast(Any, np.int64)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, keep the result on disk, and let threads run it side by side."""
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # No folder can be written, so each run compiles for itself.
@@ -29,7 +27,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def routine(function: Function) -> Function:
+def routine[Function: Callable[..., Any]](function: Function) -> Function:
     """A part of a kernel that allocates nothing and is never called from Python.
 
     Without reference counting and Python wrappers it compiles and runs several times faster.
@@ -42,12 +40,12 @@ def routine(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def view(function: Function) -> Function:
+def view[Function: Callable[..., Any]](function: Function) -> Function:
     """A one-line routine that returns a slice of an array, which it can only do inlined."""
     return cast(Function, numba.njit(inline="always")(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A routine of an inner loop, where a call would spill every register."""
     compiled: Any = routine(function)
     compiled.targetoptions["forceinline"] = True

@@ -62,4 +62,4 @@ class CompileOptions:
         return min(self.max_fan_in or self.weight_limit, self.weight_limit)
 
 
-Tighten = Callable[[CompileOptions], CompileOptions]
+type Tighten = Callable[[CompileOptions], CompileOptions]

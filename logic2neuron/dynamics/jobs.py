@@ -11,12 +11,11 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from logic2neuron.core.errors import InputError, ToolError
 
-Outcome = TypeVar("Outcome")
-Progress = Callable[[str, int, int], None]  # what is counted, how many are done, and of how many
+type Progress = Callable[[str, int, int], None]  # what is counted, how many are done, of how many
 
 _IN_FLIGHT_PER_THREAD = 3
 _CONNECT_SECONDS = 3
@@ -43,7 +42,9 @@ class Workers:
             raise InputError("the number of threads must be at least 1")
 
     @contextmanager
-    def map(self, work: Callable[[int], Outcome], count: int) -> Iterator[Iterator[Outcome]]:
+    def map[Outcome](
+        self, work: Callable[[int], Outcome], count: int
+    ) -> Iterator[Iterator[Outcome]]:
         """Yield work(0), work(1), ... in order. Leaving the block drops what has not started.
 
         Only a few chunks for each thread are in flight, so memory does not grow with `count`.

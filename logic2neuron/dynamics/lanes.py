@@ -18,8 +18,8 @@ from numpy.typing import DTypeLike, NDArray
 from logic2neuron.core.kernels import inlined
 
 WIDTH = 32
-Lanes = Any  # exists only inside compiled code
-Table = NDArray[Any]
+type Lanes = Any  # exists only inside compiled code
+type Table = NDArray[Any]
 
 _CACHE_LINE = 64
 _INDEX = ir.IntType(32)

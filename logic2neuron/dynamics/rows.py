@@ -9,7 +9,7 @@ from logic2neuron.core.arrays import Bits, Floats, counting_rows
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
 
-RowCount = int | Literal["all"] | None
+type RowCount = int | Literal["all"] | None
 
 LEVEL_BAND = 0.1  # how far from 0 or 1, as a share of the swing, an output still counts as that
 BETWEEN = 2

@@ -23,7 +23,7 @@ _PIECE_SAMPLES, _PIECE_VALUES = 1 << 12, 1 << 18
 _MOST_SAMPLES, _MOST_VALUES_IN_MEMORY = 10**9, 1 << 27
 _MOST_LATCHES_SHOWN = 16
 
-Trace = Callable[[Floats], Floats]
+type Trace = Callable[[Floats], Floats]
 
 
 def shown(network: Network) -> Network:

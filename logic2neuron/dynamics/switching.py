@@ -47,7 +47,7 @@ PROGRESS = np.dtype(
     ],
     align=True,
 )
-Records = NDArray[np.void]
+type Records = NDArray[np.void]
 
 
 class Synapses(NamedTuple):

@@ -23,7 +23,7 @@ from logic2neuron.core.gaps import exact, gap
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.dynamics.symbolic_roots import Z, compare, crossings, sign_between
 
-Expression = Any  # sympy has no type information
+type Expression = Any  # sympy has no type information
 
 TIME = sympy.Symbol("t", nonnegative=True)  # in units of the network's time constant
 DEFAULT_BUDGET = 10_000  # in terms of rational drives; a few seconds
@@ -40,7 +40,7 @@ class Piece(NamedTuple):
     value: Expression
 
 
-Solution = tuple[Piece, ...]
+type Solution = tuple[Piece, ...]
 
 
 def signal_functions(network: Network) -> list[Expression]:

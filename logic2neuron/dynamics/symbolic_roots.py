@@ -10,7 +10,7 @@ import sympy
 
 from logic2neuron.core.errors import UndecidedError
 
-Expression = Any  # sympy has no type information
+type Expression = Any  # sympy has no type information
 
 Z = sympy.Dummy("z", positive=True)
 _DIGITS = 30

@@ -35,7 +35,7 @@ SPAN = float(np.log(LAST_HORIZON / START))  # in tau
 # How a window ends: with no switch left, with some beyond the horizon, with the pool too small,
 # or with a drive whose sign rounding has hidden.
 SETTLED, MOVING, POOL_FULL, TOO_CLOSE = range(4)
-Merged = tuple[int, Lanes, Lanes]  # rows of events, and the sources' summed goals and states
+type Merged = tuple[int, Lanes, Lanes]  # rows of events, and the sources' summed goals and states
 
 
 class Wiring(NamedTuple):

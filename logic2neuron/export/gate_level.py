@@ -14,7 +14,7 @@ from logic2neuron.readers.expansion import without_thresholds
 from logic2neuron.readers.names import distinct
 from logic2neuron.readers.text import quoted
 
-Shape = list[tuple[Kind, list[int]]]
+type Shape = list[tuple[Kind, list[int]]]
 
 
 class PlainGate(NamedTuple):

@@ -28,7 +28,7 @@ _MOST_WEIGHTS = 1 << 26
 _MOST_NODES = 20_000
 _RELAY_SWITCH_POINT = 0.5
 
-Wires = tuple[Ints, Ints, Floats]  # places in the target, source signals, weights
+type Wires = tuple[Ints, Ints, Floats]  # places in the target, source signals, weights
 
 
 def render(network: Network, tau: float, *, clocked: bool = False) -> bytes:

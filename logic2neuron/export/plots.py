@@ -52,7 +52,7 @@ def plot_suffix(path: PathLike) -> str:
 
 
 @contextmanager
-def figure_file(path: PathLike, width: float = 6.5, height: float = 3.6) -> Iterator["Figure"]:
+def figure_file(path: PathLike, width: float = 6.5, height: float = 3.6) -> Iterator[Figure]:
     """Yield a figure in the house style, sized in inches, and save it when the block ends."""
     suffix = plot_suffix(path)
     from matplotlib import rc_context
@@ -132,7 +132,7 @@ def _envelope(waveforms: Waveforms) -> Waveforms:
 
 
 def _draw_lane(
-    axes: "Axes",
+    axes: Axes,
     waveforms: Waveforms,
     overlay: Waveforms | None,
     lane: int,
@@ -164,7 +164,7 @@ def _draw_lane(
         axes.plot(overlay.times * scale, placed(overlay[name]), "--", color=VERMILION, lw=width)
 
 
-def _frame_lanes(axes: "Axes", names: Sequence[str], time_label: str) -> None:
+def _frame_lanes(axes: Axes, names: Sequence[str], time_label: str) -> None:
     labels = [printable(n if len(n) <= _LONGEST_LABEL else f"{n[:15]}…{n[-16:]}") for n in names]
     axes.set_yticks(_LANE_HEIGHT / 2 - np.arange(len(names)), labels)
     axes.tick_params(axis="y", length=0, labelsize=9 if len(names) < 20 else 7.5)

@@ -30,7 +30,7 @@ MOST_INPUTS = 24
 _CELL = "?"
 _SYMBOLS = np.frombuffer(b"01?", np.uint8)
 
-Names = Sequence[str]
+type Names = Sequence[str]
 
 
 class _Layout(NamedTuple):
@@ -86,7 +86,7 @@ def table(
     threads: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
-) -> Generator[str, None, None]:
+) -> Generator[str]:
     """The table in pieces. `rows` is "all" or the size of a seeded sample.
 
     An output that ends between the levels is shown as `?`, and UndecidedError follows the table.

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from logic2neuron.core.arrays import Flags
 from logic2neuron.learning.examples import Examples
 
-Reals = NDArray[np.floating[Any]]
+type Reals = NDArray[np.floating[Any]]
 
 _BATCH = 128
 _RATE = 0.2  # over the square root of a layer's fan-in
@@ -40,7 +40,7 @@ def loss_and_gradients(
     count = max(1, int(cares.sum()))
     loss = float(((np.logaddexp(0, odds) - targets * odds) * cares).sum()) / count
     error = (0.5 + 0.5 * np.tanh(odds / 2) - targets) * cares / count
-    gradients = []
+    gradients: list[Reals] = []
     for depth in reversed(range(len(layers))):
         gradients.append(np.vstack([read[depth].T @ error, error.sum(axis=0)]))
         if depth:

@@ -15,7 +15,7 @@ from logic2neuron.readers.text import Document, quoted, read_text
 
 SUFFIX = ".model"
 FOLDERS_VARIABLE = "LOGIC2NEURON_MODELS"
-ModelLike = Model | PathLike  # a model, its name or its path
+type ModelLike = Model | PathLike  # a model, its name or its path
 
 _LIBRARY = Path(__file__).with_name("library")
 _MOST_INCLUDES, _DEEPEST_INCLUDE = 1000, 20

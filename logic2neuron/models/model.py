@@ -15,7 +15,7 @@ from logic2neuron.readers.stimulus import name_finder
 from logic2neuron.readers.text import Document, quoted
 
 NOTATIONS = ("differential", "difference", "update")
-Settings = Mapping[str, object] | Iterable[str]  # values by name, or texts such as "I=10"
+type Settings = Mapping[str, object] | Iterable[str]  # values by name, or texts such as "I=10"
 
 _MOST_QUANTITIES = 10_000
 _NEXT_SETTING = re.compile(r",(?=\s*[\w.]+\s*=)")
@@ -27,7 +27,7 @@ class Quantity(NamedTuple):
     sizes: tuple[Node, ...] = ()
     unit: str = ""
 
-    def scoped(self, prefix: str) -> "Quantity":
+    def scoped(self, prefix: str) -> Quantity:
         sizes = tuple(size.scoped(prefix) for size in self.sizes)
         return self._replace(value=self.value.scoped(prefix), sizes=sizes)
 
@@ -133,7 +133,7 @@ def _as_node(name: str, value: object) -> Node:
 def _listed(value: object) -> str:
     try:
         return str(np.asarray(value, np.float64).tolist())
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("a value must be a number, an array of numbers or an expression") from None
 
 

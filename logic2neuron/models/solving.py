@@ -14,7 +14,7 @@ from logic2neuron.core.errors import InputError, UndecidedError
 from logic2neuron.models.system import System
 
 ACCURACY = 1e-6
-Drive = tuple[Floats, Floats]  # rising times from 0, and the row of levels that holds from each
+type Drive = tuple[Floats, Floats]  # rising times from 0, and the levels that hold from each
 NO_DRIVE: Drive = np.zeros(1), np.zeros((1, 0))
 
 _MOST_VALUES = 1 << 27

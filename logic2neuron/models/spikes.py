@@ -64,7 +64,7 @@ class SpikingRun:
         trains = self.spikes.values()
         return np.array([[w.level(s, self.longest_gap) for s in trains] for w in self.windows])
 
-    def save_raster(self, path: PathLike, overlay: "SpikingRun | None" = None) -> None:
+    def save_raster(self, path: PathLike, overlay: SpikingRun | None = None) -> None:
         """A tick for each spike, under the value that was read in each shaded window."""
         names, rows = self.potentials.names, len(self.windows)
         plots.check_lanes(len(names))

@@ -36,7 +36,7 @@ _EVERY_ROW_INPUTS, _SAMPLED_ROWS = 8, 64
 _CELLS_AT_ONCE = {"scipy": 2048, "ngspice": 64, "xyce": 64}
 _MOST_MEASURES = 4096
 
-StimulusLike = Stimulus | Mapping[str, int] | None
+type StimulusLike = Stimulus | Mapping[str, int] | None
 
 
 def populate(source: object, neuron: ModelLike = DEFAULT_NEURON, **options: Any) -> Population:

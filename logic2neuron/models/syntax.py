@@ -24,7 +24,7 @@ class Node:
     """An operator or function over `operands`, or else a "number" or a "name" with its `value`."""
 
     operation: str
-    operands: tuple["Node", ...] = ()
+    operands: tuple[Node, ...] = ()
     value: Any = None
     offset: int = 0
     document: Document = _NOWHERE
@@ -33,17 +33,17 @@ class Node:
     def error(self, message: str) -> InputError:
         return self.document.error(message, self.offset)
 
-    def over(self, operation: str, *operands: "Node", value: Any = None) -> "Node":
+    def over(self, operation: str, *operands: Node, value: Any = None) -> Node:
         """A new node, whose errors point here."""
         return Node(operation, operands, value, self.offset, self.document)
 
-    def names(self) -> Iterator["Node"]:
+    def names(self) -> Iterator[Node]:
         if self.operation == "name" and self.value not in BUILT_IN_NAMES:
             yield self
         for operand in self.operands:
             yield from operand.names()
 
-    def scoped(self, prefix: str = "", document: Document | None = None) -> "Node":
+    def scoped(self, prefix: str = "", document: Document | None = None) -> Node:
         """This tree with `prefix` before each of the model's own names."""
         own = self.operation == "name" and self.value not in BUILT_IN_NAMES
         return replace(

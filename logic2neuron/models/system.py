@@ -19,8 +19,8 @@ from scipy import sparse, special
 from logic2neuron.core.arrays import Floats, Ints
 from logic2neuron.core.errors import InputError
 
-Objects = NDArray[Any]
-Shape = tuple[int, ...]
+type Objects = NDArray[Any]
+type Shape = tuple[int, ...]
 
 TIME, DRIVE, FIRST_STATE = range(3)  # the first slots
 MOST_ELEMENTS = 20_000_000  # of an array, and of the Jacobian
@@ -130,7 +130,7 @@ class System:
         lengths = np.frompyfunc(len, 1, 1)
 
         def union(*operands: Objects) -> Objects:
-            if sum(map(lengths, operands)).sum() > 2 * MOST_ELEMENTS:  # type: ignore[attr-defined]
+            if np.sum(sum(map(lengths, operands))) > 2 * MOST_ELEMENTS:
                 raise InputError(f"the model's states have over {MOST_ELEMENTS:,} couplings")
             return operands[0] if len(operands) == 1 else np.bitwise_or(*operands)
 

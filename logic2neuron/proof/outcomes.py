@@ -20,4 +20,4 @@ class Unknown:
     method: str
 
 
-Outcome = Proved | Counterexample | Unknown
+type Outcome = Proved | Counterexample | Unknown

@@ -11,7 +11,7 @@ from logic2neuron.core.derivation import MOST_LEAVES, Rewriting
 from logic2neuron.core.kernels import kernel, routine, view, wide
 from logic2neuron.proof.expansions import require
 
-Array = Any
+type Array = Any
 _HEADER = 5
 _MOST_CONE = 4096
 _MOST_SUM = 1 << 30

@@ -10,7 +10,7 @@ from logic2neuron.core.circuit import FALSE, TRUE, Circuit
 
 _NODES_PER_WEIGHT_BIT = 64  # past this, adders are far smaller than a decision diagram
 
-Span = tuple[int, int, int]  # the highest and the lowest bound that give one literal
+type Span = tuple[int, int, int]  # the highest and the lowest bound that give one literal
 
 
 class _PlainBuilder(CircuitBuilder):

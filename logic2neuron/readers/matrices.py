@@ -26,7 +26,7 @@ _THRESHOLD = re.compile(r"thr|theta|^t\d*$", re.IGNORECASE)
 _BIAS = re.compile(r"bias|intercept|^b_?\d*$|^b_", re.IGNORECASE)
 _FAULTS = (ValueError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
-Arrays = Mapping[str, Any]
+type Arrays = Mapping[str, Any]
 
 
 def parse(data: bytes, file: str) -> Network:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection
 from functools import cache
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 from logic2neuron.core.circuit import Latch
 from logic2neuron.core.errors import InputError
@@ -23,8 +23,7 @@ _KINDS = {dict: "an object", list: "a list", str: "a string", bool: "true or fal
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[][{},]|[^][{},:"\s]+')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
-Path = tuple[str | int, ...]  # the keys and indices that lead to a value
-Value = TypeVar("Value")
+type Path = tuple[str | int, ...]  # the keys and indices that lead to a value
 
 
 class _Fault(Exception):
@@ -79,7 +78,7 @@ def _located(document: Document, fault: _Fault) -> InputError:
     return document.error(str(fault), offset)
 
 
-def _typed(value: Any, kind: type[Value], path: Path) -> Value:
+def _typed[Value](value: Any, kind: type[Value], path: Path) -> Value:
     if not isinstance(value, kind):
         raise _Fault(f"expected {_KINDS[kind]} here", path)
     if isinstance(value, _Repeating):

@@ -28,7 +28,7 @@ except ImportError:
 
 _KINDS = ("Input", "Output", "Threshold", "Linear", "Affine", "Scale", "LI", "Delay", "Flatten")
 
-Form = Any  # a sparse matrix of a node's values x the signals, with a last column for constants
+type Form = Any  # a sparse matrix of a node's values x the signals, and a last column for constants
 
 
 def parse(data: bytes, file: str) -> Network:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import FALSE, TRUE
 
-Operation = Callable[[CircuitBuilder, list[int]], int]
+type Operation = Callable[[CircuitBuilder, list[int]], int]
 
 
 def wire(builder: CircuitBuilder, operands: list[int]) -> int:
@@ -54,11 +54,11 @@ def _decision(builder: CircuitBuilder, select: int, low: int, high: int) -> int:
 
 class Apply(NamedTuple):
     operation: Operation
-    operands: Sequence["Expression"] = ()
+    operands: Sequence[Expression] = ()
     spelling: Sequence[str] = ()  # for an echo: the text before, between and after the operands
 
 
-Expression = str | Apply  # a string is a net's name
+type Expression = str | Apply  # a string is a net's name
 
 
 def gate(name: str, *operands: Expression) -> Apply:

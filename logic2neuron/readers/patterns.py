@@ -52,7 +52,7 @@ def as_picture(values: object) -> Bits:
     is_numeric = array.dtype.kind in "biuf" and array.ndim in (1, 2) and array.size
     if not is_numeric or not any(np.isin(array, (off, 1)).all() for off in (0, -1)):
         raise InputError("a pattern is a row or a matrix of 0 and 1, or of -1 and 1")
-    return np.atleast_2d(array == 1).astype(np.uint8)
+    return np.array(array == 1, dtype=np.uint8, ndmin=2)
 
 
 def _image(data: bytes) -> Bits:
@@ -71,7 +71,7 @@ def _image(data: bytes) -> Bits:
             return (np.asarray(grey) < 128).astype(np.uint8)
     except Image.DecompressionBombError:
         pass
-    except (OSError, ValueError, SyntaxError):
+    except OSError, ValueError, SyntaxError:
         raise InputError("this image is damaged, or not PNG, GIF, BMP, JPEG or Netpbm") from None
     raise InputError(f"the limit is {MOST_UNITS:,} pixels, about 45 x 45; scale the image down")
 

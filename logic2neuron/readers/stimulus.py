@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import zip_longest
-from typing import TypeVar
 
 import numpy as np
 
@@ -25,8 +24,6 @@ _WHOLE = re.compile(r"([01])[.,]0*")
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]$|N/A$|##+$)")  # but not a spreadsheet's #REF!
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}(?!\d)")
 _SEPARATOR = re.compile(r"(=\s*[^\s,=]+)[\s,]+")
-
-Value = TypeVar("Value")
 
 
 def level(text: str) -> int:
@@ -55,7 +52,7 @@ def name_finder(names: Sequence[str], what: str = "an input") -> Callable[[str],
     return find
 
 
-def settings(
+def settings[Value](
     texts: Iterable[str],
     names: Sequence[str],
     convert: Callable[[str], Value],

@@ -29,7 +29,7 @@ _BEHAVIOURAL = re.compile(
     r"parameter|localparam|signed|inout|specify)\b"
 )
 
-Ports = dict[str, tuple[str, list[str]]]  # each with its direction and its bits, lowest first
+type Ports = dict[str, tuple[str, list[str]]]  # each with its direction and its bits, lowest first
 
 
 def parse(document: Document) -> Circuit:

@@ -13,7 +13,7 @@ from logic2neuron.readers.text import quoted
 _BITS_PER_DIGIT = {"b": 1, "o": 3, "h": 4}
 _UNSIZED_BITS = 32
 
-Range = tuple[int, int]  # left and right, as written
+type Range = tuple[int, int]  # left and right, as written
 
 
 @dataclass(eq=False, slots=True)
@@ -22,7 +22,7 @@ class Term:
 
     kind: str
     offset: int
-    parts: list["Term"] = field(default_factory=list)
+    parts: list[Term] = field(default_factory=list)
     text: str = ""  # a net's name, or a number's bits from the lowest up
     numbers: tuple[int, ...] = ()  # a select's indices, a repeat's count or a number's width
     width: int = 0  # filled in once the declarations are known

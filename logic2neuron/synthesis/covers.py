@@ -1,6 +1,6 @@
 """Sums of products. A cube is a tuple of 2 * variable + negated."""
 
-Cube = tuple[int, ...]
+type Cube = tuple[int, ...]
 
 
 class _TooMany(Exception):

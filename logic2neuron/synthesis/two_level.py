@@ -13,7 +13,7 @@ MOST_PRODUCTS = 1 << 15
 _MOST_TABULATED_INPUTS = 20
 _MOST_MULTIPLIED_OUT = 1 << 10
 
-Cover = Sequence[Cube] | None  # over the circuit's own literals; None when it grew too large
+type Cover = Sequence[Cube] | None  # over the circuit's own literals; None when it grew too large
 
 
 def flatten(circuit: Circuit, fan_in: int) -> Circuit:

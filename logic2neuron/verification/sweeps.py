@@ -16,7 +16,7 @@ from logic2neuron.dynamics.rows import BETWEEN, Rows, read_levels
 from logic2neuron.verification.claims import Claim, witness
 from logic2neuron.verification.verdicts import Result, Status, Witness
 
-Settle = Callable[[Bits], Floats]  # rows x inputs to the final levels, rows x outputs
+type Settle = Callable[[Bits], Floats]  # rows x inputs to the final levels, rows x outputs
 
 # A scheduler hands out only so many tasks a second, so a long sweep puts several chunks in each.
 _LARGEST_GROUP, _FEWEST_TASKS = 64, 256

@@ -13,9 +13,9 @@ from logic2neuron.core.evaluation import cone_values, gate_value
 MOST_INPUTS = 6
 _CUTS_FOR_EACH_LEAF = 8
 
-Cut = tuple[int, ...]
+type Cut = tuple[int, ...]
 # For each cut, the literal of each function of all its leaves that is false on the first row.
-Functions = Mapping[Cut, Mapping[int, int]]
+type Functions = Mapping[Cut, Mapping[int, int]]
 
 
 class Placement(NamedTuple):

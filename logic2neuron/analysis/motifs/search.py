@@ -20,7 +20,7 @@ class Match(NamedTuple):
     inputs: tuple[int, ...]  # literals
     outputs: tuple[int, ...]
     nodes: frozenset[int]  # every gate from the inputs to the outputs
-    parts: tuple["Match", ...] = ()  # of a chain, lowest first
+    parts: tuple[Match, ...] = ()  # of a chain, lowest first
     detail: str = ""
 
 

@@ -1,7 +1,5 @@
 """`logic2neuron export`."""
 
-from __future__ import annotations
-
 from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """`logic2neuron memorize`."""
 
-from __future__ import annotations
-
 import os
 import re
 from pathlib import Path

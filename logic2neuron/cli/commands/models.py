@@ -150,7 +150,7 @@ def export(
     export_model(_loaded(name, folders, output), output, settings, **options)
 
 
-def _loaded(name: str, folders: tuple[Path, ...], *written: Path) -> "Model":
+def _loaded(name: str, folders: tuple[Path, ...], *written: Path) -> Model:
     from logic2neuron.models.catalog import load_model
 
     model = load_model(name, folders)

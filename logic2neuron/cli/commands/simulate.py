@@ -1,7 +1,5 @@
 """`logic2neuron simulate`: waveforms under inputs that change."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable
 from pathlib import Path

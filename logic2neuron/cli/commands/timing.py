@@ -1,7 +1,5 @@
 """`logic2neuron timing`: settling time, critical path and glitches."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any

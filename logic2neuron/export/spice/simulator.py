@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,10 +20,6 @@ from logic2neuron.core.errors import InputError, ToolError, UndecidedError, prin
 from logic2neuron.core.signals import Waveforms
 from logic2neuron.dynamics.jobs import stop_if_unwanted
 from logic2neuron.export.spice.text import RAW_FILE
-
-Job = TypeVar("Job")
-Key = TypeVar("Key")  # what it takes to read a deck's results
-Outcome = TypeVar("Outcome")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -98,7 +94,7 @@ def run(
             raise ToolError(printable(message)) from None
 
 
-def run_all(
+def run_all[Job, Key, Outcome](
     jobs: Sequence[Job],
     write: Callable[[Job], tuple[Deck, Key]],
     digest: Callable[[Key, Waveforms], Outcome],

@@ -8,7 +8,7 @@ from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import FALSE, Circuit, translate
 from logic2neuron.core.kernels import inlined, kernel, routine, view, wide
 
-Array = Any  # numpy records and arrays, as numba sees them
+type Array = Any  # numpy records and arrays, as numba sees them
 NONE = -1
 MOST_TERMS = 12  # in a neuron that the search makes
 _LOG_RESERVE = 1 << 17  # more than one visit can log
@@ -43,7 +43,7 @@ class Graph(NamedTuple):
     stack: Array
     log: Array
 
-    def fork(self, seed: int) -> "Graph":
+    def fork(self, seed: int) -> Graph:
         # As bytes, since numpy copies records one field at a time.
         twin = Graph(*(array.view(np.uint8).copy().view(array.dtype) for array in self))
         twin.state["random"] = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0] | 1

@@ -26,7 +26,7 @@ class Run:
         self._window = new_window()
         self._bench = np.zeros(1, BENCH)
 
-    def fork(self, seed: int) -> "Run":
+    def fork(self, seed: int) -> Run:
         return Run(self.graph.fork(seed), self.logs.copy())
 
     @property

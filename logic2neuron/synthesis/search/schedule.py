@@ -13,7 +13,7 @@ from logic2neuron.synthesis.search.plan import Plan
 from logic2neuron.synthesis.search.runs import Run
 from logic2neuron.synthesis.search.window import MOST_WEIGHT
 
-Line = Callable[[Run], None]
+type Line = Callable[[Run], None]
 
 # (fan-in, share of the work). Narrow neurons restructure logic best; wide ones then absorb it.
 _NARROW_STAGES = (2, 0.15), (3, 0.08), (4, 0.15), (6, 0.62)
