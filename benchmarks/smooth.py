@@ -17,9 +17,9 @@ from benchmarks.common import QUICK, best_time, print_header, print_row, print_t
 from benchmarks.settle import planted_cnf, random_rows
 from logic2neuron.compiler import compile
 from logic2neuron.dynamics.bounds import gains
-from logic2neuron.dynamics.jobs import Workers
+from logic2neuron.dynamics.integrators.numeric import sample_rows
 from logic2neuron.dynamics.settling import NUMERIC_COST, run_rows, settle, split_rows
-from logic2neuron.dynamics.smooth import sample_rows
+from logic2neuron.runtime.jobs import Workers
 
 ACCURACY = 1e-3
 CHECKED_ROWS = 16

@@ -16,8 +16,8 @@ from logic2neuron import compile, load, parse
 from logic2neuron.analysis.attractors import attractors
 from logic2neuron.core.closing import close
 from logic2neuron.core.evaluation import run_machine
-from logic2neuron.dynamics import events
 from logic2neuron.dynamics.clocking import random_rows
+from logic2neuron.dynamics.integrators import events
 from logic2neuron.dynamics.rows import read_levels
 from logic2neuron.dynamics.stimuli import clock_for
 

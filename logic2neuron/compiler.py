@@ -58,7 +58,7 @@ def as_logic(source: object) -> Circuit | Network:
         from logic2neuron.readers.formats import load, parse
 
         return parse(source) if isinstance(source, str) else load(source)
-    from logic2neuron.readers.sympy_logic import from_sympy
+    from logic2neuron.readers.formulas.sympy_logic import from_sympy
 
     return from_sympy(source)
 

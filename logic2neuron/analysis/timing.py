@@ -10,13 +10,13 @@ from logic2neuron.compiler import compile
 from logic2neuron.core.arrays import Bits, Ints
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
-from logic2neuron.dynamics import exact
 from logic2neuron.dynamics.bounds import Certificate, certify
 from logic2neuron.dynamics.clocking import Clock
-from logic2neuron.dynamics.jobs import Progress, Workers
+from logic2neuron.dynamics.integrators import exact
 from logic2neuron.dynamics.rows import LEVEL_BAND, RowCount, Rows, chunk_size
 from logic2neuron.dynamics.settling import NUMERIC_COST, run_changes, run_rows
 from logic2neuron.dynamics.stimuli import clock_for
+from logic2neuron.runtime.jobs import Progress, Workers
 
 _DEFAULT_VISITS = 1 << 26  # to a synapse; a second or so
 _DEFAULT_ROWS = 32, 1 << 16

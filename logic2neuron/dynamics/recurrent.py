@@ -100,21 +100,22 @@ def check_mode(mode: str, seed: int) -> None:
 
 
 def _integrate(network: Network, levels: Floats, row: Bits, until: float) -> Run:
-    from logic2neuron.dynamics import events, switching
+    from logic2neuron.dynamics.integrators import events
+    from logic2neuron.dynamics.integrators.events import next_switch
 
     neurons = np.arange(len(network.inputs), len(network.signals))
     tracer = events.Tracer(network, Stimulus(np.zeros(1), row, until), neurons, levels)
     status, at = tracer.watch(until, _ODE_SLICES), tracer.progress
     state, now, raced = tracer.goals, float(at["now"]), bool(at["races"])
-    if status == switching.REACHED and tracer.is_settled:
+    if status == next_switch.REACHED and tracer.is_settled:
         last = float(max(at["calm_at"], at["slid_at"]))
         return Run("ode", Ending.SETTLED, state, last, raced=raced)
-    if status == switching.REPEATED:
+    if status == next_switch.REPEATED:
         period, levels = float(at["period"]), tracer(np.array([now]))[0]
         return Run("ode", Ending.OSCILLATING, state, now, period, raced=raced, levels=levels)
     # An instant neuron only passes on the chatter of others.
     sliding = np.flatnonzero(tracer.chattering & (network.taus > 0)).tolist()
-    if sliding or status == switching.SLIDING:
+    if sliding or status == next_switch.SLIDING:
         names = tuple(network.names[neuron] for neuron in sliding)
         return Run("ode", Ending.SLIDING, state, now, sliding=names)
     return Run("ode", Ending.UNDECIDED, state, now, raced=raced)

@@ -74,7 +74,7 @@ class Rows:
 
 def chunk_size(network: Network, activation: str) -> int:
     """Rows enough to outweigh the work in Python, and few enough to stop promptly."""
-    from logic2neuron.dynamics import exact
+    from logic2neuron.dynamics.integrators import exact
 
     visits, fewest = _EXACT_CHUNK if exact.applies(network, activation) else _NUMERIC_CHUNK
     by_time = max(fewest, visits // (len(network.sources) + len(network.signals) + 1))

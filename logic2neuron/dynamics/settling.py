@@ -7,11 +7,16 @@ from numpy.typing import ArrayLike
 from logic2neuron.core.arrays import Bits, as_rows
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
-from logic2neuron.dynamics import exact, smooth
-from logic2neuron.dynamics.blocks import BITS_ONLY, WITH_GLITCHES, WITH_TIMES, Settled
 from logic2neuron.dynamics.bounds import check_activation
-from logic2neuron.dynamics.jobs import Workers
-from logic2neuron.dynamics.lanes import WIDTH
+from logic2neuron.dynamics.integrators import exact, numeric
+from logic2neuron.dynamics.integrators.row_batches import (
+    BITS_ONLY,
+    WITH_GLITCHES,
+    WITH_TIMES,
+    Settled,
+)
+from logic2neuron.runtime.jobs import Workers
+from logic2neuron.runtime.lanes import WIDTH
 
 __all__ = ["Settled", "require_changing_inputs", "run_changes", "run_rows", "settle"]
 
@@ -85,4 +90,4 @@ def _run(
     network.require_feed_forward("settling rows")
     if exact.applies(network, activation):
         return exact.run(network, phases, detail)
-    return smooth.run(network, phases, detail, activation, gain)
+    return numeric.run(network, phases, detail, activation, gain)

@@ -11,9 +11,10 @@ from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
 from logic2neuron.core.signals import Stimulus, Waveforms
-from logic2neuron.dynamics import exact, recurrent, smooth, stimuli
+from logic2neuron.dynamics import recurrent, stimuli
 from logic2neuron.dynamics.bounds import certify, check_activation
 from logic2neuron.dynamics.clocking import USUAL_CYCLES, Clock
+from logic2neuron.dynamics.integrators import exact, numeric
 from logic2neuron.dynamics.settling import require_changing_inputs
 from logic2neuron.readers.stimulus import name_finder
 
@@ -73,7 +74,7 @@ class Simulation:
         gain: float | None = None,
         signals: Sequence[str] | None = None,
         step: float | None = None,
-        accuracy: float = smooth.DEFAULT_ACCURACY,
+        accuracy: float = numeric.DEFAULT_ACCURACY,
         dt: float | None = None,
         mode: str = "ode",
         seed: int = 0,
@@ -105,7 +106,7 @@ class Simulation:
             require_changing_inputs(network)
         self.names, self._numbers = chosen_signals(network, signals)
         self._activation, self._gain, self._accuracy, self._dt = activation, gain, accuracy, dt
-        smooth.check_accuracy(accuracy)
+        numeric.check_accuracy(accuracy)
         self._plan_samples(step)
 
     def __len__(self) -> int:
@@ -160,7 +161,7 @@ class Simulation:
         if given is not None and not 0 < given < inf:
             raise InputError("a time step must be positive")
         taus = self.network.taus
-        self._step = given or smooth.time_scale(taus[taus > 0]) / _SAMPLES_PER_TAU
+        self._step = given or numeric.time_scale(taus[taus > 0]) / _SAMPLES_PER_TAU
         if self._dt is None:
             self._starts = np.union1d(self.stimulus.times, until)
             ends = np.append(self._starts[1:], until)
@@ -190,7 +191,7 @@ class Simulation:
         run = self.network, self.stimulus, signals
         if self._dt is None:
             return integrator(*run, self._activation, self._gain, self._accuracy)
-        from logic2neuron.dynamics import difference
+        from logic2neuron.dynamics.integrators import difference
 
         if self._mode != "ode":
             return difference.BitTracer(*run, self._mode, self._seed)
@@ -210,14 +211,14 @@ def integrator(
     if exact.applies(network, activation):
         return exact.Tracer(*run)
     if activation == "step" and not network.is_feed_forward:
-        from logic2neuron.dynamics import events
+        from logic2neuron.dynamics.integrators import events
 
         return events.Tracer(*run)
     if network.instant_layers:
-        from logic2neuron.dynamics import reference
+        from logic2neuron.dynamics.integrators import reference
 
         return reference.Tracer(*run, activation, gain, accuracy)
-    return smooth.Tracer(*run, activation, gain, accuracy)
+    return numeric.Tracer(*run, activation, gain, accuracy)
 
 
 def simulate(

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable
 
-from logic2neuron.readers.spreadsheet import NEEDS_APOSTROPHE
+from logic2neuron.readers.tables.spreadsheet import NEEDS_APOSTROPHE
 
 
 def header_line(names: Iterable[str]) -> str:

@@ -11,8 +11,8 @@ import numpy as np
 
 from logic2neuron.core.arrays import Flags, Ints
 from logic2neuron.core.errors import InputError, Place, ToolError, printable
-from logic2neuron.core.files import PathLike, replacing
 from logic2neuron.core.network import Network
+from logic2neuron.runtime.files import PathLike, replacing
 
 _MOST_NEURONS, _MOST_SYNAPSES, _MOST_PORTS = 80, 240, 80
 _MOST_ORDERED_INPUTS = 4  # with more, keeping their order costs too many crossings

@@ -9,12 +9,12 @@ from typing import Any
 
 from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError, Place
-from logic2neuron.core.files import PathLike, replacing
 from logic2neuron.core.memory import collector_paused
 from logic2neuron.core.network import Network
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics.rows import RowCount
 from logic2neuron.export.spice.options import DeckOptions
+from logic2neuron.runtime.files import PathLike, replacing
 
 _DECK_FIELDS = frozenset(field.name for field in fields(DeckOptions))
 

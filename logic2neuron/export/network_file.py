@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from logic2neuron.core.network import Network, Neuron
-from logic2neuron.readers.network_file import FORMAT, VERSION
+from logic2neuron.readers.networks.network_file import FORMAT, VERSION
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from logic2neuron.core.arrays import Floats
 from logic2neuron.core.errors import InputError, Place, printable
-from logic2neuron.core.files import PathLike, replacing
 from logic2neuron.core.signals import Waveforms
 from logic2neuron.core.units import fitting_unit
 from logic2neuron.dynamics.pieces import joined
+from logic2neuron.runtime.files import PathLike, replacing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic2neuron.core.errors import InputError
-from logic2neuron.core.files import PathLike, replacing
 from logic2neuron.export.diagram import (
     FAINT,
     FONT,
@@ -19,6 +18,7 @@ from logic2neuron.export.diagram import (
     draw,
     label_text,
 )
+from logic2neuron.runtime.files import PathLike, replacing
 
 MOST_VARIABLES = 10
 _MOST_LABELLED = 6  # with more variables, only an attractor's states are spelled out

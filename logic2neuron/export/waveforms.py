@@ -11,11 +11,11 @@ import numpy as np
 
 from logic2neuron.core.arrays import Floats
 from logic2neuron.core.errors import InputError, Place
-from logic2neuron.core.files import PathLike, replacing
 from logic2neuron.core.signals import Waveforms
 from logic2neuron.core.units import fitting_unit
 from logic2neuron.export import plots
 from logic2neuron.export.cells import header_line
+from logic2neuron.runtime.files import PathLike, replacing
 
 SUFFIXES = (".csv", ".vcd", *plots.SUFFIXES)
 _VCD_TAU = 1e-9  # A VCD file needs a unit of time, even when tau has none.

@@ -11,7 +11,7 @@ from logic2neuron.core.arrays import Bits, Flags, Ints, as_rows, counting_rows
 from logic2neuron.core.circuit import Circuit, Kind
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.evaluation import evaluate
-from logic2neuron.readers.assembly import numbered
+from logic2neuron.readers.networks.assembly import numbered
 
 _MOST_ENUMERATED_INPUTS = 16
 _MOST_SEARCHED_INPUTS = 24  # for the rows of a table with gaps

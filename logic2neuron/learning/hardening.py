@@ -8,8 +8,8 @@ from logic2neuron.core.arrays import Flags, Floats
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.learning.backpropagation import Reals
 from logic2neuron.learning.examples import Examples
-from logic2neuron.readers.assembly import layer, numbered
 from logic2neuron.readers.names import distinct
+from logic2neuron.readers.networks.assembly import layer, numbered
 
 _LARGEST_WEIGHT = 1 << 20
 _FINE = 15  # the least largest weight when the rows do not pin a neuron down

@@ -12,7 +12,7 @@ from logic2neuron.core.arrays import Bits, Flags, Floats
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
 from logic2neuron.dynamics.recurrent import Ending, Run, run
-from logic2neuron.readers.assembly import numbered
+from logic2neuron.readers.networks.assembly import numbered
 from logic2neuron.readers.patterns import MOST_UNITS, Pattern, as_picture, load_patterns
 from logic2neuron.readers.text import quoted
 
@@ -67,7 +67,7 @@ class Memory:
         return Recall(start, state, ended, nearest, float(overlaps[nearest]))
 
     def __repr__(self) -> str:
-        from logic2neuron.learning.memory_reports import memory_summary
+        from logic2neuron.reports.memory import memory_summary
 
         return memory_summary(self)
 

@@ -49,7 +49,7 @@ class Training:
     losses: tuple[Sequence[tuple[int, float]], ...]  # for each attempt, (step, loss)
 
     def __repr__(self) -> str:
-        from logic2neuron.learning.reports import training_summary
+        from logic2neuron.reports.training import training_summary
 
         return training_summary(self)
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from logic2neuron.analysis.motifs import library as motifs
 from logic2neuron.core.errors import InputError, Place, printable
-from logic2neuron.core.files import PathLike
 from logic2neuron.models.model import Model, assemble
 from logic2neuron.readers.text import Document, quoted, read_text
+from logic2neuron.runtime.files import PathLike
 
 SUFFIX = ".model"
 FOLDERS_VARIABLE = "LOGIC2NEURON_MODELS"

@@ -10,7 +10,6 @@ import numpy as np
 from logic2neuron.core import units
 from logic2neuron.core.arrays import Floats, Ints
 from logic2neuron.core.errors import InputError, Place
-from logic2neuron.core.files import PathLike, replacing, write_text
 from logic2neuron.core.signals import Waveforms
 from logic2neuron.export import plots
 from logic2neuron.export.spice import simulator, text
@@ -21,6 +20,7 @@ from logic2neuron.models.lowering import lower
 from logic2neuron.models.model import Model, Settings, positive
 from logic2neuron.models.system import System
 from logic2neuron.readers.stimulus import name_finder
+from logic2neuron.runtime.files import PathLike, replacing, write_text
 
 DECK_SUFFIXES = (".cir", ".sp", ".spice")
 _SAMPLES, _SPICE_STEPS = 1000, 2000

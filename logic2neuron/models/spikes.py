@@ -8,9 +8,9 @@ import numpy as np
 
 from logic2neuron.core.arrays import Floats
 from logic2neuron.core.errors import printable
-from logic2neuron.core.files import PathLike
 from logic2neuron.core.signals import Waveforms
 from logic2neuron.export import plots
+from logic2neuron.runtime.files import PathLike
 
 SPIKE_LEVEL = -10.0  # mV
 SAMPLE_STEP = 0.1  # ms

@@ -9,11 +9,9 @@ import numpy as np
 from logic2neuron.compiler import as_logic, compile_with
 from logic2neuron.core.arrays import Bits, Floats
 from logic2neuron.core.errors import InputError
-from logic2neuron.core.files import PathLike, write_text
 from logic2neuron.core.options import CompileOptions
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics import stimuli
-from logic2neuron.dynamics.jobs import Progress, Workers
 from logic2neuron.dynamics.rows import RowCount
 from logic2neuron.dynamics.simulation import chosen_signals, port_names
 from logic2neuron.export import plots
@@ -24,6 +22,8 @@ from logic2neuron.models.catalog import ModelLike
 from logic2neuron.models.population import MILLISECOND, Population, Simulator
 from logic2neuron.models.running import check_deck_path
 from logic2neuron.models.spikes import SPIKE_LEVEL, SpikingRun
+from logic2neuron.runtime.files import PathLike, write_text
+from logic2neuron.runtime.jobs import Progress, Workers
 from logic2neuron.verification.claims import Claim
 from logic2neuron.verification.sweeps import Reach, sweep
 from logic2neuron.verification.verdicts import Result, Verdict

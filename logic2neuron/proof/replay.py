@@ -8,8 +8,8 @@ import numpy as np
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import FALSE, Circuit, Kind, translate
 from logic2neuron.core.derivation import MOST_LEAVES, Rewriting
-from logic2neuron.core.kernels import kernel, routine, view, wide
 from logic2neuron.proof.expansions import require
+from logic2neuron.runtime.kernels import kernel, routine, view, wide
 
 type Array = Any
 _HEADER = 5

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.errors import InputError, Place
-from logic2neuron.core.files import PathLike
 from logic2neuron.core.memory import collector_paused
 from logic2neuron.core.network import Network
 from logic2neuron.readers.text import (
@@ -23,6 +22,7 @@ from logic2neuron.readers.text import (
     read_bytes,
     read_stream,
 )
+from logic2neuron.runtime.files import PathLike
 
 
 class Format(NamedTuple):
@@ -35,19 +35,19 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "logic": Format("formula", ("logic",), options=("textbook",)),
-    "network": Format("network_file", ("json",)),
-    "npz": Format("matrices", ("npz",), binary=True),
-    "nir": Format("nir_graph", ("nir",), binary=True),
-    "cnf": Format("dimacs", ("cnf", "dimacs")),
-    "bench": Format("bench", ("bench",)),
-    "blif": Format("blif", ("blif",)),
-    "aiger": Format("aiger", ("aig", "aag"), binary=True),
-    "pla": Format("pla", ("pla",)),
-    "eqn": Format("eqn", ("eqn",)),
-    "bnet": Format("bnet", ("bnet",)),
-    "verilog": Format("verilog", ("v",)),
-    "csv": Format("truth_table", ("csv", "tsv"), options=("outputs",)),
+    "logic": Format("formulas.formula", ("logic",), options=("textbook",)),
+    "network": Format("networks.network_file", ("json",)),
+    "npz": Format("networks.matrices", ("npz",), binary=True),
+    "nir": Format("networks.nir_graph", ("nir",), binary=True),
+    "cnf": Format("circuits.dimacs", ("cnf", "dimacs")),
+    "bench": Format("circuits.bench", ("bench",)),
+    "blif": Format("circuits.blif", ("blif",)),
+    "aiger": Format("circuits.aiger", ("aig", "aag"), binary=True),
+    "pla": Format("tables.pla", ("pla",)),
+    "eqn": Format("circuits.eqn", ("eqn",)),
+    "bnet": Format("genes.bnet", ("bnet",)),
+    "verilog": Format("circuits.verilog", ("v",)),
+    "csv": Format("tables.truth_table", ("csv", "tsv"), options=("outputs",)),
 }
 _BY_SUFFIX = {suffix: entry for entry in FORMATS.values() for suffix in entry.suffixes}
 _CHOICES = ", ".join(FORMATS)

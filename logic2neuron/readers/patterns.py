@@ -11,9 +11,9 @@ import numpy as np
 
 from logic2neuron.core.arrays import Bits
 from logic2neuron.core.errors import InputError, Place
-from logic2neuron.core.files import PathLike
-from logic2neuron.readers.matrices import unpack
+from logic2neuron.readers.networks.matrices import unpack
 from logic2neuron.readers.text import decode, quoted, read_bytes
+from logic2neuron.runtime.files import PathLike
 
 MOST_UNITS = 2048
 _IMAGES = {".png": "PNG", ".gif": "GIF", ".bmp": "BMP", ".jpg": "JPEG", ".jpeg": "JPEG"}

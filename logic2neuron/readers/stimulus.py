@@ -8,12 +8,12 @@ from itertools import zip_longest
 import numpy as np
 
 from logic2neuron.core.errors import InputError, Place
-from logic2neuron.core.files import PathLike
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.core.units import in_taus, is_unit
 from logic2neuron.readers.netlist import suggestion
-from logic2neuron.readers.spreadsheet import Row, cell_name, read_rows
+from logic2neuron.readers.tables.spreadsheet import Row, cell_name, read_rows
 from logic2neuron.readers.text import quoted, read_text
+from logic2neuron.runtime.files import PathLike
 
 _TIME_TITLE = re.compile(r"(?:time|t)(?:[\s_/(\[]+(?:in )?(\w+)[\s)\]]*)?", re.IGNORECASE)
 _LEVELS = {

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 from logic2neuron.core.errors import InputError, Place
-from logic2neuron.core.files import PathLike
 from logic2neuron.readers import limits
+from logic2neuron.runtime.files import PathLike
 
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz")
 _OPENERS: dict[bytes, Callable[[BinaryIO], Any]] = {

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from logic2neuron.core.arrays import Bits
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.network import Network
-from logic2neuron.dynamics.jobs import Progress, Workers
 from logic2neuron.dynamics.rows import RowCount
 from logic2neuron.export.spice.options import DeckOptions
+from logic2neuron.runtime.jobs import Progress, Workers
 from logic2neuron.verification.verdicts import Witness
 
 

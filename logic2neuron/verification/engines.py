@@ -9,8 +9,8 @@ import numpy as np
 from logic2neuron.core.arrays import Bits, Floats
 from logic2neuron.core.errors import UndecidedError
 from logic2neuron.core.network import Network
-from logic2neuron.dynamics.jobs import Workers
 from logic2neuron.dynamics.rows import chunk_size, final_levels, portable
+from logic2neuron.runtime.jobs import Workers
 from logic2neuron.verification import cycles
 from logic2neuron.verification.claims import Claim
 from logic2neuron.verification.sweeps import Reach, sweep
@@ -67,7 +67,7 @@ def _scipy(claim: Claim) -> Result:
 
 
 def _reference_levels(network: Network, activation: str, gain: float | None, rows: Bits) -> Floats:
-    from logic2neuron.dynamics.reference import settle_row
+    from logic2neuron.dynamics.integrators.reference import settle_row
 
     return np.array([settle_row(network, row, activation, gain) for row in rows])
 

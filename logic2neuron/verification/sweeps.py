@@ -11,8 +11,8 @@ from logic2neuron.core.arrays import Bits, Flags, Floats
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.errors import UndecidedError
 from logic2neuron.core.evaluation import evaluate
-from logic2neuron.dynamics.jobs import Interrupted, Workers
 from logic2neuron.dynamics.rows import BETWEEN, Rows, read_levels
+from logic2neuron.runtime.jobs import Interrupted, Workers
 from logic2neuron.verification.claims import Claim, witness
 from logic2neuron.verification.verdicts import Result, Status, Witness
 

@@ -115,7 +115,7 @@ class Verdict:
         return f"<Verdict {self.status}: {self.witness or engines}>"
 
     def _repr_html_(self) -> str:
-        from logic2neuron.verification.report import verdict_html
+        from logic2neuron.reports.verdict_page import verdict_html
 
         return verdict_html(self)
 

@@ -13,9 +13,9 @@ from logic2neuron.core.network import Network
 from logic2neuron.core.options import CompileOptions
 from logic2neuron.dynamics.bounds import check_activation
 from logic2neuron.dynamics.clocking import check_cycles
-from logic2neuron.dynamics.jobs import Interrupted, Progress, Workers
 from logic2neuron.dynamics.rows import RowCount, Rows
 from logic2neuron.export.spice.options import SIMULATORS, DeckOptions
+from logic2neuron.runtime.jobs import Interrupted, Progress, Workers
 from logic2neuron.verification.claims import Claim
 from logic2neuron.verification.engines import ENGINES
 from logic2neuron.verification.ports import aligned, widened

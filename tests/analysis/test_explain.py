@@ -9,7 +9,7 @@ import pytest
 from benchmarks.circuits import ripple_adder
 from logic2neuron import InputError, Network, Neuron, compile, load, parse, save
 from logic2neuron.analysis.explain import explain
-from logic2neuron.analysis.explain_forms import decompose
+from logic2neuron.analysis.explain.forms import decompose
 from logic2neuron.analysis.motifs.library import LOOPS, entries
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.circuit import Latch

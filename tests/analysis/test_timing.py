@@ -7,7 +7,7 @@ import pytest
 from benchmarks.circuits import array_multiplier
 from logic2neuron.analysis.timing import Case, timing
 from logic2neuron.core.signals import Stimulus
-from logic2neuron.dynamics.reference import trajectory
+from logic2neuron.dynamics.integrators.reference import trajectory
 from tests.dynamics.networks import chain, hazard
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from logic2neuron.core.network import Network, Neuron
-from logic2neuron.dynamics.equations import equations, solutions
+from logic2neuron.reports.equations import equations, solutions
 from tests.verification.networks import adder, nand_chain
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.export.network_file import render
-from logic2neuron.export.tables import table
+from logic2neuron.reports.table import table
 from tests.verification.networks import ADDER, nand_chain
 
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 KERNEL = """
-from logic2neuron.core.kernels import kernel
+from logic2neuron.runtime.kernels import kernel
 from part import answer
 
 @kernel
@@ -17,7 +17,7 @@ def ask():
 print(ask(), len(ask.stats.cache_hits))
 """
 PART = """
-from logic2neuron.core.kernels import routine
+from logic2neuron.runtime.kernels import routine
 
 @routine
 def answer():

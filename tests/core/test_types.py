@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from logic2neuron import InputError, Network, Neuron
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.builder import CircuitBuilder
-from logic2neuron.core.files import replacing, write_text
 from logic2neuron.core.gaps import exact, gap
+from logic2neuron.runtime.files import replacing, write_text
 from tests.support import truth_table
 
 

@@ -8,7 +8,7 @@ from logic2neuron.compiler import compile
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.dynamics.bounds import certify
-from logic2neuron.dynamics.reference import trajectory
+from logic2neuron.dynamics.integrators.reference import trajectory
 from logic2neuron.dynamics.settling import run_rows
 from tests.dynamics.networks import chain, random_network
 from tests.support import truth_table

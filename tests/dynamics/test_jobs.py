@@ -8,8 +8,8 @@ import pytest
 
 from logic2neuron import tolerance, verify
 from logic2neuron.core.errors import ToolError
-from logic2neuron.dynamics import jobs
-from logic2neuron.dynamics.jobs import Workers
+from logic2neuron.runtime import jobs
+from logic2neuron.runtime.jobs import Workers
 from tests.verification.networks import adder
 
 

@@ -8,7 +8,7 @@ from logic2neuron import InputError, Network, Neuron, compile, load, parse, simu
 from logic2neuron.core.closing import close
 from logic2neuron.core.overrides import override
 from logic2neuron.core.signals import Stimulus
-from logic2neuron.dynamics import events, exact, reference
+from logic2neuron.dynamics.integrators import events, exact, reference
 from logic2neuron.dynamics.recurrent import run
 from logic2neuron.export.network_file import render
 from tests.support import random_circuit

@@ -4,7 +4,7 @@ import pytest
 from logic2neuron.core.errors import UndecidedError
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.core.signals import Stimulus
-from logic2neuron.dynamics import reference
+from logic2neuron.dynamics.integrators import reference
 from tests.verification.networks import nand_chain
 
 BUFFER = Network.of("a", [Neuron("x", (0,), (1,), 1, tau=2)], {"x": 1})

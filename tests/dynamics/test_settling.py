@@ -10,9 +10,9 @@ from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.errors import InputError, UndecidedError
 from logic2neuron.core.evaluation import evaluate
 from logic2neuron.core.network import Network, Neuron
+from logic2neuron.dynamics.integrators.numeric import run_varied
 from logic2neuron.dynamics.settling import run_changes, run_rows, settle
 from logic2neuron.dynamics.simulation import simulate
-from logic2neuron.dynamics.smooth import run_varied
 from logic2neuron.readers.formats import load
 from tests.dynamics.networks import chain, hazard, random_network
 from tests.support import random_circuit, truth_table

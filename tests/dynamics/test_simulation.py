@@ -11,9 +11,9 @@ from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics import stimuli
-from logic2neuron.dynamics.reference import trajectory
+from logic2neuron.dynamics.integrators.numeric import sample_rows
+from logic2neuron.dynamics.integrators.reference import trajectory
 from logic2neuron.dynamics.simulation import Simulation, simulate
-from logic2neuron.dynamics.smooth import sample_rows
 from tests.dynamics.networks import chain, hazard, random_network
 
 

@@ -5,7 +5,8 @@ import sympy
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.errors import UndecidedError
 from logic2neuron.core.network import Network, Neuron
-from logic2neuron.dynamics import reference, symbolic
+from logic2neuron.dynamics import symbolic
+from logic2neuron.dynamics.integrators import reference
 from logic2neuron.dynamics.symbolic import TIME
 from tests.verification.networks import adder, nand_chain
 

@@ -18,14 +18,14 @@ from logic2neuron import load, save, simulate, verify
 from logic2neuron.core.errors import printable
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.core.signals import Stimulus
-from logic2neuron.dynamics.equations import equations
 from logic2neuron.export import plots
 from logic2neuron.export.formats import FORMATS
 from logic2neuron.export.spice import runs
 from logic2neuron.export.spice.options import DeckOptions
-from logic2neuron.export.tables import table
 from logic2neuron.export.waveforms import save_waveforms
-from logic2neuron.verification.report import write_report
+from logic2neuron.reports.equations import equations
+from logic2neuron.reports.table import table
+from logic2neuron.reports.verdict_page import write_report
 from tests.export.samples import batch, every_row
 from tests.support import truth_table
 

@@ -6,7 +6,7 @@ import pytest
 from benchmarks.circuits import ripple_adder
 from logic2neuron import compile, save
 from logic2neuron.core.errors import InputError
-from logic2neuron.dynamics.reference import trajectory
+from logic2neuron.dynamics.integrators.reference import trajectory
 from tests.export.samples import FEED_FORWARD, FULL_ADDER, LATCH, RING, chain, every_row
 from tests.support import random_circuit
 

@@ -5,7 +5,7 @@ import sympy
 
 from logic2neuron.core.errors import InputError
 from logic2neuron.readers.formats import parse
-from logic2neuron.readers.sympy_logic import from_sympy, to_sympy
+from logic2neuron.readers.formulas.sympy_logic import from_sympy, to_sympy
 from tests.readers.support import columns
 from tests.support import random_circuit
 

@@ -4,7 +4,7 @@ import pytest
 
 from logic2neuron.export.cells import text_cell
 from logic2neuron.readers.formats import load, parse
-from logic2neuron.readers.spreadsheet import cell_name, read_rows
+from logic2neuron.readers.tables.spreadsheet import cell_name, read_rows
 from tests.readers.support import columns, refusal
 
 AND = "a,b,y\n0,0,0\n0,1,0\n1,0,0\n1,1,1\n"

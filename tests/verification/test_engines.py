@@ -11,7 +11,8 @@ from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.core.options import STYLES
 from logic2neuron.core.signals import Stimulus
-from logic2neuron.dynamics import reference, symbolic
+from logic2neuron.dynamics import symbolic
+from logic2neuron.dynamics.integrators import reference
 from logic2neuron.dynamics.simulation import simulate
 from logic2neuron.verification.verdicts import Status, Witness
 from tests.support import function_circuit, random_circuit, truth_table

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.circuits import array_multiplier
 from logic2neuron import verify
-from logic2neuron.verification.report import write_report
+from logic2neuron.reports.verdict_page import write_report
 from tests.export.samples import FEED_FORWARD, FULL_ADDER
 
 

@@ -4,8 +4,8 @@ import logic2neuron
 from logic2neuron import InputError, compile, load, parse, verify
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.network import Network, Neuron
-from logic2neuron.dynamics.jobs import Interrupted
 from logic2neuron.proof.outcomes import Unknown
+from logic2neuron.runtime.jobs import Interrupted
 from logic2neuron.verification.verdicts import Status, Witness
 from tests.verification.networks import ADDER, adder
 

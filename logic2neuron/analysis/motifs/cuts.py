@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import permutations, product
 from typing import NamedTuple
 
-from logic2neuron.analysis.explain_forms import tables
+from logic2neuron.analysis.explain.forms import tables
 from logic2neuron.core.circuit import Circuit, Gate
 from logic2neuron.core.errors import InputError, Place
 from logic2neuron.core.evaluation import cone_values, gate_value

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from logic2neuron.core.errors import InputError, Place
-from logic2neuron.core.files import PathLike
 from logic2neuron.readers.text import quoted, read_text
+from logic2neuron.runtime.files import PathLike
 
 FAMILIES = ("all", "any", "most", "some", "odd")
 LOOPS = ("two states", "ring", "one winner")

@@ -9,7 +9,7 @@ from logic2neuron.analysis.motifs.cuts import Pattern, Placement, cut_functions
 from logic2neuron.analysis.motifs.library import Entry
 from logic2neuron.core.circuit import Circuit, Gate, Kind
 from logic2neuron.core.errors import InputError, Place
-from logic2neuron.readers import formula
+from logic2neuron.readers.formulas import formula
 from logic2neuron.readers.text import Document, quoted
 
 _LARGEST_FIXED_COUNT = 3

@@ -27,10 +27,10 @@ def command(
     source: Source, held: tuple[str, ...], as_json: bool, output: Path | None, **search: Any
 ) -> None:
     """List the fixed points and cycles of the clocked network, and say which the ODE keeps."""
-    from logic2neuron.analysis.attractor_summary import summary
     from logic2neuron.analysis.attractors import attractors
     from logic2neuron.export import diagram, state_graph
     from logic2neuron.readers.stimulus import level, settings
+    from logic2neuron.reports.attractors import summary
 
     source.protect(output)
     logic = source.logic

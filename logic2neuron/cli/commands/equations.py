@@ -26,7 +26,7 @@ def command(
     source: Source, notation: str, layout: str, row: str | None, activation: str, gain: float | None
 ) -> None:
     """Print the network's equations, and their closed forms for a row."""
-    from logic2neuron.dynamics.equations import equations, solutions
+    from logic2neuron.reports.equations import equations, solutions
 
     bits = None if row is None else _parse_row(row, source.logic.inputs)
     if bits is not None and activation != "step":

@@ -34,11 +34,11 @@ def command(source: Source, output: Path | None, diagram: Path | None, **options
     first. The findings are comments, so the whole output is a formula file.
     """
     from logic2neuron.analysis.explain import explain
-    from logic2neuron.analysis.explain_summary import summary
     from logic2neuron.analysis.motifs.library import entries
-    from logic2neuron.core.files import write_text
     from logic2neuron.export.diagram import check_path, save_outlined
     from logic2neuron.proof.outcomes import Proved
+    from logic2neuron.reports.explanation import summary
+    from logic2neuron.runtime.files import write_text
 
     for read in (source.argument, *(entry.file for entry in entries(options["motifs"]))):
         protect(read, output, diagram)

@@ -42,7 +42,7 @@ def command(
     """
     from logic2neuron.export.formats import format_of, save
     from logic2neuron.learning.memory import memorize
-    from logic2neuron.learning.memory_reports import memory_summary, recall_summary
+    from logic2neuron.reports.memory import memory_summary, recall_summary
 
     for given in (*patterns, Path(cue or patterns[0])):
         for file in given.iterdir() if os.path.isdir(given) else [given]:

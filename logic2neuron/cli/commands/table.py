@@ -9,7 +9,7 @@ import click
 
 from logic2neuron.cli.progress import ProgressDisplay, job_options, row_count
 from logic2neuron.cli.source import Source, activation_options, with_source
-from logic2neuron.core.files import replacing
+from logic2neuron.runtime.files import replacing
 
 _BY_SUFFIX = {".md": "markdown", ".tex": "latex", ".txt": "text"}
 
@@ -29,7 +29,7 @@ _BY_SUFFIX = {".md": "markdown", ".tex": "latex", ".txt": "text"}
 def command(source: Source, layout: str | None, output: Path | None, **run: Any) -> None:
     """Print the truth table that the equations settle to."""
     from logic2neuron.cli.head_start import integrator_compiled_aside
-    from logic2neuron.export.tables import plan_rows, table
+    from logic2neuron.reports.table import plan_rows, table
 
     source.protect(output)
     plan = plan_rows(len(source.logic.inputs), run["rows"], seed=run["seed"])

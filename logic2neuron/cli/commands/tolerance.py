@@ -57,10 +57,10 @@ def command(
 ) -> None:
     """Prove how much weight error is survived, and estimate the yield beyond it."""
     from logic2neuron.analysis.tolerance import Study, tolerance
-    from logic2neuron.analysis.tolerance_plot import write_plot
-    from logic2neuron.analysis.tolerance_summary import as_dict, summary
-    from logic2neuron.dynamics.jobs import Interrupted
     from logic2neuron.export.plots import plot_suffix
+    from logic2neuron.reports.tolerance import as_dict, summary
+    from logic2neuron.reports.yield_plot import write_plot
+    from logic2neuron.runtime.jobs import Interrupted
 
     source.protect(plot)
     if plot:

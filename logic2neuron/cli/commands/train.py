@@ -47,9 +47,9 @@ def command(source: Source, output: Path | None, plot: Path | None, **options: A
     """
     from logic2neuron.export.formats import format_of, save
     from logic2neuron.export.plots import plot_suffix
-    from logic2neuron.learning.reports import training_summary, write_loss_plot
     from logic2neuron.learning.training import train
     from logic2neuron.proof.outcomes import Unknown
+    from logic2neuron.reports.training import training_summary, write_loss_plot
 
     if source.options != CompileOptions():
         raise InputError("training takes no compile options; set the shape with --layers")

@@ -57,8 +57,8 @@ def command(
 ) -> None:
     """Check that the equations settle to the logic on every row."""
     from logic2neuron.cli.head_start import integrator_compiled_aside
-    from logic2neuron.dynamics.jobs import Interrupted
-    from logic2neuron.verification.summary import summary
+    from logic2neuron.reports.verdict import summary
+    from logic2neuron.runtime.jobs import Interrupted
 
     verify = verifier(source, neuron, raster)
     source.protect(report)
@@ -81,7 +81,7 @@ def command(
     if verdict.interrupted:
         raise KeyboardInterrupt
     if report:
-        from logic2neuron.verification.report import write_report
+        from logic2neuron.reports.verdict_page import write_report
 
         write_report(verdict, report)
     raise click.exceptions.Exit(verdict.exit_status)

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from math import inf
 
 from logic2neuron.core.errors import InputError
-from logic2neuron.core.files import PathLike
 from logic2neuron.core.options import ACTIVATIONS, CompileOptions
+from logic2neuron.runtime.files import PathLike
 
 DIALECTS = ("ngspice", "xyce", "ltspice")
 LEVELS = ("behavioral", "cmos")

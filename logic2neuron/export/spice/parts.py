@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from logic2neuron.core.errors import InputError, Place, printable
-from logic2neuron.core.files import PathLike
 from logic2neuron.readers.text import read_text
+from logic2neuron.runtime.files import PathLike
 
 _DEFINITIONS = (".model", ".subckt", ".ends", ".param", ".func")
 _NAME = re.compile(r"[\w.-]+", re.ASCII)

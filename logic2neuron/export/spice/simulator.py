@@ -18,8 +18,8 @@ import numpy as np
 
 from logic2neuron.core.errors import InputError, ToolError, UndecidedError, printable
 from logic2neuron.core.signals import Waveforms
-from logic2neuron.dynamics.jobs import stop_if_unwanted
 from logic2neuron.export.spice.text import RAW_FILE
+from logic2neuron.runtime.jobs import stop_if_unwanted
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

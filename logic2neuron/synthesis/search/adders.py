@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from logic2neuron.core.kernels import kernel, routine, wide
+from logic2neuron.runtime.kernels import kernel, routine, wide
 from logic2neuron.synthesis.search.graph import (
     FORM,
     NONE,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from logic2neuron.core.kernels import inlined, kernel, routine, wide
+from logic2neuron.runtime.kernels import inlined, kernel, routine, wide
 from logic2neuron.synthesis.search.fitting import aim_at
 from logic2neuron.synthesis.search.graph import (
     NONE,

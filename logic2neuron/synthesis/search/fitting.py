@@ -6,7 +6,7 @@ which any solution needs one more. Literals here are 2 * slot + negated.
 
 import numpy as np
 
-from logic2neuron.core.kernels import inlined, routine, wide
+from logic2neuron.runtime.kernels import inlined, routine, wide
 from logic2neuron.synthesis.search.graph import FORM, MOST_TERMS, NONE, Array, Graph, random_below
 from logic2neuron.synthesis.search.simplex import INSEPARABLE, PROGRAM, SEPARATED, separate
 from logic2neuron.synthesis.search.window import (

@@ -6,7 +6,7 @@ import numpy as np
 
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import FALSE, Circuit, translate
-from logic2neuron.core.kernels import inlined, kernel, routine, view, wide
+from logic2neuron.runtime.kernels import inlined, kernel, routine, view, wide
 
 type Array = Any  # numpy records and arrays, as numba sees them
 NONE = -1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from logic2neuron.core.kernels import inlined, routine, wide
+from logic2neuron.runtime.kernels import inlined, routine, wide
 from logic2neuron.synthesis.search.fitting import FITS, aim_at, complete, weigh
 from logic2neuron.synthesis.search.graph import (
     NONE,

@@ -6,7 +6,7 @@ alone would take a hundred times as long as this does.
 
 import numpy as np
 
-from logic2neuron.core.kernels import routine
+from logic2neuron.runtime.kernels import routine
 from logic2neuron.synthesis.search.graph import MOST_TERMS, NONE, Array
 
 SEPARATED, INSEPARABLE, GAVE_UP = 0, 1, 2

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from logic2neuron.core.kernels import kernel, routine, wide
+from logic2neuron.runtime.kernels import kernel, routine, wide
 from logic2neuron.synthesis.search.fitting import FITTER, aim_at
 from logic2neuron.synthesis.search.graph import (
     FORM,

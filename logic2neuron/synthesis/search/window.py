@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logic2neuron.core.kernels import inlined, routine, view, wide
+from logic2neuron.runtime.kernels import inlined, routine, view, wide
 from logic2neuron.synthesis.search.graph import NONE, Array, Graph, is_neuron, random_below, terms
 
 MOST_WINDOW_LEAVES = 12

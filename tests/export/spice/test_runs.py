@@ -13,7 +13,7 @@ from logic2neuron.core.evaluation import evaluate
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.core.options import CompileOptions
 from logic2neuron.core.signals import Stimulus
-from logic2neuron.dynamics.reference import trajectory
+from logic2neuron.dynamics.integrators.reference import trajectory
 from logic2neuron.export.spice import runs
 from logic2neuron.export.spice.options import DeckOptions
 from tests.export.samples import FEED_FORWARD, FULL_ADDER, LATCH, ODDITIES, RING, chain, every_row

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from logic2neuron.core.errors import ToolError, UndecidedError
-from logic2neuron.dynamics.jobs import Workers
 from logic2neuron.export.spice import runs, text
 from logic2neuron.export.spice.simulator import Deck, run, run_all
+from logic2neuron.runtime.jobs import Workers
 from tests.export.samples import FULL_ADDER, every_row
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the mock simulators are scripts")

@@ -1,0 +1,1 @@
+"""The methods that solve a network's equations."""

@@ -1,0 +1,1 @@
+"""Logic that is drawn as gates and nets."""

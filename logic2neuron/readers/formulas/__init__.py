@@ -1,0 +1,1 @@
+"""Logic that is typed as formulas, or built in sympy."""

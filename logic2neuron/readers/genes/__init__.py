@@ -1,0 +1,1 @@
+"""Boolean models of gene regulation."""

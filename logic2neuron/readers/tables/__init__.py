@@ -1,0 +1,1 @@
+"""Logic that is listed row by row."""
