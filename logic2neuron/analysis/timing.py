@@ -2,21 +2,22 @@
 
 from dataclasses import dataclass
 from math import exp
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from logic2neuron.compiler import compile
 from logic2neuron.core.arrays import Bits, Ints
 from logic2neuron.core.errors import InputError
-from logic2neuron.core.network import Network
+from logic2neuron.core.options import RowCount
 from logic2neuron.dynamics.bounds import Certificate, certify
 from logic2neuron.dynamics.clocking import Clock
 from logic2neuron.dynamics.integrators import exact
-from logic2neuron.dynamics.rows import LEVEL_BAND, RowCount, Rows, chunk_size
-from logic2neuron.dynamics.settling import NUMERIC_COST, run_changes, run_rows
+from logic2neuron.dynamics.rows import LEVEL_BAND, Rows
+from logic2neuron.dynamics.settling import NUMERIC_COST, chunk_size, run_changes, run_rows
 from logic2neuron.dynamics.stimuli import clock_for
-from logic2neuron.runtime.jobs import Progress, Workers
+from logic2neuron.network import Network
+from logic2neuron.runtime import jobs
 
 _DEFAULT_VISITS = 1 << 26  # to a synapse; a second or so
 _DEFAULT_ROWS = 32, 1 << 16
@@ -72,12 +73,9 @@ def timing(
     gain: float | None = None,
     rows: RowCount = None,
     seed: int = 0,
-    threads: int | None = None,
-    progress: Progress | None = None,
-    **options: Any,
 ) -> Timing:
     """Certify the settling time, and search rows and changes of one input for the worst cases."""
-    network = compile(source, **options)
+    job, network = jobs.current(), Network.adopt(compile(source))
     if network.has_genes:
         raise InputError(
             "a gene's rule takes no time, and the genes need never settle; "
@@ -98,14 +96,13 @@ def timing(
         flips = [n if every else picker.integers(0, width, len(chunk)) for n in range(per_row)]
         return _examine(network, chunk, flips, activation, gain)
 
-    with Workers(threads=threads).map(work, tried.chunks) as results:
+    with job.map(work, tried.chunks) as results:
         for done, found in enumerate(results, 1):
             slowest = max(filter(None, [slowest, found.slowest_row]), key=_time)
             change = max(filter(None, [change, *found.changes]), key=_time, default=None)
             for glitch in found.glitches:
                 glitches[glitch.output] = _merged(glitches.get(glitch.output), glitch)
-            if progress:
-                progress("rows", min(done * tried.chunk_size, tried.count), tried.count)
+            job.report("rows", min(done * tried.chunk_size, tried.count), tried.count)
     assert slowest is not None
     path = _critical_path(network, certificate)
     return Timing(

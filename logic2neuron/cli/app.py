@@ -1,87 +1,170 @@
-"""The `logic2neuron` command: finds the subcommands and turns errors into exit statuses."""
+"""The `logic2neuron` command: lists the subcommands, and turns every ending into an exit status."""
 
 import logging
 import os
-import pkgutil
+import signal
 import sys
+import threading
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
-from typing import Any
+from pathlib import Path
+from typing import Any, NoReturn
 
 import click
 
-from logic2neuron.cli import commands
-from logic2neuron.core.errors import Logic2NeuronError
+from logic2neuron import __version__
+from logic2neuron.cli import streams
+from logic2neuron.cli.commands import COMMANDS
+from logic2neuron.core.errors import FaultError, Logic2NeuronError, printable
 
-INTERRUPTED = 130
-PIPE_CLOSED = 141
+_SIGNALLED = 128  # Shells add a signal's number to this.
+_PIPE_CLOSED = 141
 
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo(f"note: {record.getMessage()}", err=True)
+        streams.tell("note: " * (not hasattr(record, "is_labelled")) + record.getMessage())
 
 
 class _Commands(click.Group):
+    """The commands of the table that begin with `prefix`."""
+
+    prefix = ""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+        names = (
+            name.removeprefix(self.prefix) for name in COMMANDS if name.startswith(self.prefix)
+        )
+        return list(dict.fromkeys(name.split()[0] for name in names))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
-        return command
+        if self.prefix + cmd_name not in COMMANDS:
+            return super().get_command(ctx, cmd_name)
+        from logic2neuron.cli.building import VerbCommand
+
+        return VerbCommand(self.prefix + cmd_name)
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Examples"):
+            for name in [name for name in COMMANDS if name.startswith(self.prefix)][:3]:
+                formatter.write(f"  logic2neuron {name} {COMMANDS[name].examples[0]}".rstrip())
+                formatter.write("\n")
+
+
+class _Models(_Commands):
+    prefix = "models "
+
+
+class _Main(_Commands):
+    def main(self, *arguments: Any, **keywords: Any) -> Any:
+        streams.prepare()
+        try:
+            return super().main(*arguments, **keywords)
+        except SystemExit as stop:
+            _leave_abandoned_work(stop)
+            raise
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _errors_as_statuses():  # --help and --version print from here.
+        with _endings_as_statuses():  # --help and --version print from here.
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _errors_as_statuses():
+        with _signals_as_interrupts(), _endings_as_statuses():
             return super().invoke(ctx)
 
 
 @contextmanager
-def _errors_as_statuses() -> Iterator[None]:
-    """Click's own status for these is 1, which here means "refuted"."""
+def _endings_as_statuses() -> Iterator[None]:
+    """The status that click or Python would give is 1, which here means "refuted"."""
     try:
         try:
             yield
             return
         finally:
             sys.stdout.flush()
+    except click.exceptions.Exit:
+        raise
+    except click.ClickException as error:
+        try:
+            error.show()
+        except OSError:
+            streams.abandon(sys.stderr)
+        raise click.exceptions.Exit(2) from None
     except Logic2NeuronError as error:
         message, status = str(error), error.exit_status
     except MemoryError:
         message, status = "out of memory", 3
     except KeyboardInterrupt:
-        message, status = "interrupted", INTERRUPTED
+        message, status = "interrupted", _SIGNALLED + signal.SIGINT
     except BrokenPipeError:
-        _abandon_output()
-        raise click.exceptions.Exit(PIPE_CLOSED) from None
+        message, status = "", _PIPE_CLOSED
     except OSError as error:
-        _abandon_output()
         message, status = str(error), 2
-    click.echo(f"error: {message}", err=True)
+    except Exception as error:
+        message, status = _fault(error), FaultError.exit_status
+    streams.abandon(sys.stdout)
+    if message:
+        streams.tell(f"error: {message}")
     raise click.exceptions.Exit(status)
 
 
-def _abandon_output() -> None:
-    """Keep the interpreter's last flush from failing again on a closed pipe or a full disk."""
-    if sys.__stdout__ and sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.__stdout__.fileno())
+def _fault(error: Exception) -> str:
+    package = Path(__file__).parent.parent
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = [frame for frame in frames if Path(frame.filename).is_relative_to(package)][-1]
+    return printable(
+        f"this is a fault in logic2neuron {__version__}; please report it with your command and "
+        f"this line: {error!r:.200} at {Path(ours.filename).relative_to(package)}:{ours.lineno}"
+    )
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="logic2neuron")
+@contextmanager
+def _signals_as_interrupts() -> Iterator[None]:
+    """Being asked to end cleans up as Ctrl-C does."""
+    received = []
+
+    def interrupt(number: int, _: object) -> NoReturn:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    usual = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    caught = usual if threading.current_thread() is threading.main_thread() else []
+    for number in caught:
+        signal.signal(number, interrupt)
+    try:
+        yield
+    finally:
+        for number in caught:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            raise click.exceptions.Exit(_SIGNALLED + received[0])
+
+
+def _leave_abandoned_work(stop: SystemExit) -> None:
+    """Python would wait for the threads of work that ran out of time."""
+    jobs = sys.modules.get("logic2neuron.runtime.jobs")
+    is_running = jobs and any(each.name == jobs.WORKER_NAME for each in threading.enumerate())
+    if is_running and sys.stderr is sys.__stderr__:
+        os._exit(int(stop.code or 0))
+
+
+@click.group(cls=_Main, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
 def main() -> None:
     """Compile Boolean logic to neural circuits, verify them, and export them.
 
     A SOURCE is a formula such as "a & b | c", a circuit or network file, or - for standard input.
 
-    Exit status: 0 done or verified, 1 refuted, 2 bad input or usage, 3 undecided.
+    The exit status is 0 for done or verified, 1 for refuted, 2 for bad input or usage, 3 for
+    undecided, and 70 for a fault in logic2neuron.
     """
     notes = logging.getLogger("logic2neuron")
     notes.handlers = [_Notes()]
     notes.setLevel(logging.INFO)
+
+
+@main.group(cls=_Models)
+def models() -> None:
+    """List, show, run and export neural models that are written as equations."""

@@ -1,12 +1,11 @@
-"""Long jobs on the command line: where they run, which rows they take, and their progress."""
+"""The progress of long jobs, on stderr."""
 
 import sys
 import time
-from collections.abc import Callable
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
-import click
+from logic2neuron.cli import streams
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -14,27 +13,6 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 1.0
 _LOG_SECONDS = 15.0
 _LONGEST_SECONDS = timedelta.max.days * 86400
-
-
-def row_count(text: str) -> int | str:
-    if text.lower() == "all":
-        return "all"
-    if not text.isdecimal() or not int(text):
-        raise click.BadParameter(f"{text!r} is neither 'all' nor a number of rows")
-    return int(text)
-
-
-def job_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add --seed, --threads and --scheduler."""
-    for option in (
-        click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
-        click.option(
-            "--threads", type=click.IntRange(1), metavar="N", help="By default, all cores."
-        ),
-        click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="For samples."),
-    ):
-        command = option(command)
-    return command
 
 
 class ProgressDisplay:
@@ -66,7 +44,7 @@ class ProgressDisplay:
             if sys.stderr.isatty():
                 self._draw(text, done / total)
             else:
-                click.echo(text, err=True)
+                streams.tell(text)
                 self._due = now + _LOG_SECONDS
 
     def _draw(self, text: str, share: float) -> None:

@@ -31,6 +31,10 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
 class Logic2NeuronError(Exception):
     """Base of every error that logic2neuron raises on purpose."""
 
@@ -59,3 +63,9 @@ class UndecidedError(Logic2NeuronError):
     """The input is valid, but no trustworthy result could be reached."""
 
     exit_status = 3
+
+
+class FaultError(Logic2NeuronError):
+    """A fault in logic2neuron itself, which one of its own checks has caught."""
+
+    exit_status = 70

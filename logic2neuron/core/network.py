@@ -7,9 +7,8 @@ from itertools import accumulate, chain
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from logic2neuron.core.arrays import Bits, Flags, Floats, Ints, freeze
+from logic2neuron.core.arrays import Flags, Floats, Ints, freeze
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import Circuit, Latch
 from logic2neuron.core.errors import InputError
@@ -201,22 +200,11 @@ class Network:
         outputs = dict(zip(self.outputs, literals, strict=True))
         return builder.finish(outputs, latches=self.latches, name=self.name), image
 
-    def settle(self, rows: ArrayLike, activation: str = "step", gain: float | None = None) -> Bits:
-        """Integrate from rest, mapping a 0/1 array of rows x inputs to one of rows x outputs."""
-        from logic2neuron.dynamics.settling import settle
-
-        return settle(self, rows, activation, gain)
-
     def __repr__(self) -> str:
         return (
             f"<Network {self.name!r}: {len(self.inputs)} inputs, {len(self.outputs)} outputs, "
             f"{len(self.names)} neurons>"
         )
-
-    def _repr_html_(self) -> str:
-        from logic2neuron.export.notebook import network_html
-
-        return network_html(self)
 
     @cached_property
     def _gaps(self) -> tuple[Floats, Floats]:

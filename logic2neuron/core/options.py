@@ -3,14 +3,25 @@
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from math import ceil
+from typing import Literal, get_args
 
 from logic2neuron.core.errors import InputError
 
-STYLES = ("threshold", "gates", "literal", "two-level")
-AIMS = ("neurons", "depth")
-ACTIVATIONS = ("step", "sigmoid")
-MODES = ("ode", "clocked", "asynchronous")
+type Style = Literal["threshold", "gates", "literal", "two-level"]
+type Aim = Literal["neurons", "depth"]
+type Activation = Literal["step", "sigmoid"]
+type Mode = Literal["ode", "clocked", "asynchronous"]
+type RowCount = int | Literal["all"] | None
+
+STYLES, AIMS, ACTIVATIONS, MODES = (get_args(x.__value__) for x in (Style, Aim, Activation, Mode))
+DEFAULT_ACCURACY = 1e-4  # of numeric integration, as a share of the swing
 MOST_EFFORT = 9
+_FLAGS = {"engines": "--engine", "spreads": "--spread", "folders": "--folder", "values": "--set"}
+
+
+def flag(keyword: str) -> str:
+    """How a verb's keyword is typed on the command line."""
+    return _FLAGS.get(keyword) or f"--{keyword.strip('_').replace('_', '-')}"
 
 
 @dataclass(frozen=True)
@@ -42,7 +53,7 @@ class CompileOptions:
         for field in fields(self):
             if getattr(self, field.name) != field.default:
                 raise InputError(
-                    f"a network is used as it stands, so --{field.name.replace('_', '-')} cannot "
+                    f"a network is used as it stands, so {flag(field.name)} cannot "
                     "apply; give its source, or the logic that `explain -o back.logic` saves"
                 )
 

@@ -9,14 +9,9 @@ from logic2neuron.core.arrays import Bits, Floats, counting_rows
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
 
-type RowCount = int | Literal["all"] | None
-
 LEVEL_BAND = 0.1  # how far from 0 or 1, as a share of the swing, an output still counts as that
 BETWEEN = 2
 _MOST_SWEPT_INPUTS = 48
-# A chunk's synapse visits, some tenths of a second of work, and its fewest rows.
-_EXACT_CHUNK, _NUMERIC_CHUNK = (1 << 28, 1 << 10), (1 << 22, 1 << 6)
-_USUAL_CELLS, _MOST_CELLS = 1 << 22, 1 << 25  # of inputs and outputs in a chunk
 
 
 @dataclass(frozen=True)
@@ -72,30 +67,11 @@ class Rows:
         return f"all {self.count:,} rows" if self.width else "the only row"
 
 
-def chunk_size(network: Network, activation: str) -> int:
-    """Rows enough to outweigh the work in Python, and few enough to stop promptly."""
-    from logic2neuron.dynamics.integrators import exact
-
-    visits, fewest = _EXACT_CHUNK if exact.applies(network, activation) else _NUMERIC_CHUNK
-    by_time = max(fewest, visits // (len(network.sources) + len(network.signals) + 1))
-    ports = len(network.inputs) + len(network.outputs) + 1
-    # Python walks the whole source for each chunk, so a wide one may take more memory for it.
-    by_memory = max(64, _USUAL_CELLS // ports, min(fewest, _MOST_CELLS // ports))
-    return 1 << (min(by_time, by_memory).bit_length() - 1)
-
-
 def read_levels(levels: Floats) -> Bits:
     """0 or 1 for each level within LEVEL_BAND of that, and otherwise BETWEEN."""
     high = np.abs(levels - 1) <= LEVEL_BAND
     between = ~(high | (np.abs(levels) <= LEVEL_BAND))
     return high.view(np.uint8) + np.uint8(BETWEEN) * between.view(np.uint8)
-
-
-def final_levels(network: Network, activation: str, gain: float | None, rows: Bits) -> Floats:
-    """Integrate one chunk from rest, on one thread."""
-    from logic2neuron.dynamics.settling import run_rows
-
-    return run_rows(network, rows, activation, gain).levels
 
 
 def portable(network: Network) -> Network:

@@ -1,7 +1,6 @@
 """Integrating rows of inputs until the network has come to rest."""
 
 import numpy as np
-from numba import config
 from numpy.typing import ArrayLike
 
 from logic2neuron.core.arrays import Bits, as_rows
@@ -15,44 +14,51 @@ from logic2neuron.dynamics.integrators.row_batches import (
     WITH_TIMES,
     Settled,
 )
-from logic2neuron.runtime.jobs import Workers
+from logic2neuron.runtime import jobs
 from logic2neuron.runtime.lanes import WIDTH
 
-__all__ = ["Settled", "require_changing_inputs", "run_changes", "run_rows", "settle"]
+__all__ = ["Settled", "chunk_size", "require_changing_inputs", "run_changes", "run_rows", "settle"]
 
 # In visits to a synapse by the exact integrator: enough to be worth a thread, and few enough
 # that Ctrl-C is heard.
 _LEAST_CHUNK, _MOST_CHUNK = 1 << 21, 1 << 27
 NUMERIC_COST = 32
+# A chunk's synapse visits, some tenths of a second of work, and its fewest rows.
+_EXACT_CHUNK, _NUMERIC_CHUNK = (1 << 28, 1 << 10), (1 << 22, 1 << 6)
+_USUAL_CELLS, _MOST_CELLS = 1 << 22, 1 << 25  # of inputs and outputs in a chunk
 
 
 def settle(
-    network: Network,
-    rows: ArrayLike,
-    activation: str = "step",
-    gain: float | None = None,
-    *,
-    threads: int | None = None,
+    network: Network, rows: ArrayLike, activation: str = "step", gain: float | None = None
 ) -> Bits:
     """Map rows x inputs to rows x outputs, on all cores. A level above 1/2 reads as 1."""
     table = as_rows(rows, len(network.inputs))
     cost = 1 if exact.applies(network, activation) else NUMERIC_COST
-    parts = split_rows(network, len(table), cost, threads)
+    parts = split_rows(network, len(table), cost)
 
     def work(number: int) -> Bits:
         return _run(network, table[None, parts[number]], BITS_ONLY, activation, gain).bits
 
-    with Workers(threads=threads).map(work, len(parts)) as results:
-        return np.concatenate(list(results))
+    return np.concatenate(jobs.current().each(work, len(parts)))
 
 
-def split_rows(network: Network, count: int, cost: int, threads: int | None = None) -> list[slice]:
+def split_rows(network: Network, count: int, cost: int) -> list[slice]:
     """Whole blocks of rows, in as many equal parts for each thread."""
-    threads = threads or config.NUMBA_NUM_THREADS
+    threads = jobs.current().threads
     visits = count * cost * (len(network.sources) + len(network.signals) + 1)
     parts = max(1, min(visits // _LEAST_CHUNK, threads * -(-visits // (threads * _MOST_CHUNK))))
     size = WIDTH * max(1, -(-count // (parts * WIDTH)))
     return [slice(start, start + size) for start in range(0, max(count, 1), size)]
+
+
+def chunk_size(network: Network, activation: str) -> int:
+    """Rows enough to outweigh the work in Python, and few enough to stop promptly."""
+    visits, fewest = _EXACT_CHUNK if exact.applies(network, activation) else _NUMERIC_CHUNK
+    by_time = max(fewest, visits // (len(network.sources) + len(network.signals) + 1))
+    ports = len(network.inputs) + len(network.outputs) + 1
+    # Python walks the whole source for each chunk, so a wide one may take more memory for it.
+    by_memory = max(64, _USUAL_CELLS // ports, min(fewest, _MOST_CELLS // ports))
+    return 1 << (min(by_time, by_memory).bit_length() - 1)
 
 
 def run_rows(

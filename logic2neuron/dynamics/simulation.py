@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import ceil, floor, inf, log
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from logic2neuron.core.arrays import Floats, Ints
 from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
+from logic2neuron.core.options import DEFAULT_ACCURACY
 from logic2neuron.core.signals import Stimulus, Waveforms
 from logic2neuron.dynamics import recurrent, stimuli
 from logic2neuron.dynamics.bounds import certify, check_activation
@@ -74,7 +74,7 @@ class Simulation:
         gain: float | None = None,
         signals: Sequence[str] | None = None,
         step: float | None = None,
-        accuracy: float = numeric.DEFAULT_ACCURACY,
+        accuracy: float = DEFAULT_ACCURACY,
         dt: float | None = None,
         mode: str = "ode",
         seed: int = 0,
@@ -219,13 +219,6 @@ def integrator(
 
         return reference.Tracer(*run, activation, gain, accuracy)
     return numeric.Tracer(*run, activation, gain, accuracy)
-
-
-def simulate(
-    network: Network, stimulus: Stimulus | Mapping[str, int] | None = None, **options: Any
-) -> Waveforms:
-    """The waveforms of a `Simulation` with these options, in memory."""
-    return Simulation(network, stimulus, **options).waveforms()
 
 
 def _check_discrete(mode: str, seed: int, activation: str, dt: float | None) -> None:

@@ -3,16 +3,15 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Protocol
 
 import graphviz
 import numpy as np
 
 from logic2neuron.core.arrays import Flags, Ints
-from logic2neuron.core.errors import InputError, Place, ToolError, printable
+from logic2neuron.core.errors import ToolError, counted, printable
 from logic2neuron.core.network import Network
-from logic2neuron.runtime.files import PathLike, replacing
+from logic2neuron.runtime.files import PathLike, suffix_of, write
 
 _MOST_NEURONS, _MOST_SYNAPSES, _MOST_PORTS = 80, 240, 80
 _MOST_ORDERED_INPUTS = 4  # with more, keeping their order costs too many crossings
@@ -45,17 +44,13 @@ class Outline(Protocol):
     def parts(self) -> Sequence[Outline]: ...
 
 
-def check_path(path: PathLike) -> None:
-    if Path(path).suffix.lower() not in _SUFFIXES:
-        raise InputError(f"a diagram's name must end in {', '.join(_SUFFIXES)}", Place(str(path)))
+def format_of(path: PathLike) -> str:
+    return suffix_of(path, _SUFFIXES, "a diagram's name")[1:]
 
 
 def save_outlined(network: Network, outlines: Sequence[Outline], path: PathLike) -> None:
     """Write the diagram with `outlines`, such as the motifs of an explanation."""
-    check_path(path)
-    content = render(network, Path(path).suffix.lower()[1:], outlines)
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
+    write(path, render(network, format_of(path), outlines))
 
 
 def render(network: Network, format: str = "svg", outlines: Sequence[Outline] = ()) -> bytes:
@@ -101,10 +96,6 @@ def diagram(network: Network, outlines: Sequence[Outline] = ()) -> graphviz.Digr
         logging.getLogger(__name__).warning("the network is too large to outline its motifs")
     graph.attr(label=rf"\n{caption}", fontname=FONT, fontsize="10", fontcolor=FAINT)
     return graph
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def _draw_neurons(graph: graphviz.Digraph, network: Network) -> str:

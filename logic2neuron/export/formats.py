@@ -1,22 +1,19 @@
 """The table of output formats, by file suffix."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError, Place
 from logic2neuron.core.memory import collector_paused
 from logic2neuron.core.network import Network
+from logic2neuron.core.options import RowCount, flag
 from logic2neuron.core.signals import Stimulus
-from logic2neuron.dynamics.rows import RowCount
 from logic2neuron.export.spice.options import DeckOptions
-from logic2neuron.runtime.files import PathLike, replacing
-
-_DECK_FIELDS = frozenset(field.name for field in fields(DeckOptions))
+from logic2neuron.runtime.files import PathLike, suffix_of, write
 
 
 @dataclass(frozen=True)
@@ -65,7 +62,10 @@ def _nir(network: Network, path: Path, options: ExportOptions) -> bytes:
     return render(network, options.deck.tau, clocked=options.clocked)
 
 
-_SPICE_OPTIONS = _DECK_FIELDS | {"subcircuit", "name", "stimulus", "rows", "seed"}
+_SPICE_OPTIONS = frozenset(
+    {"dialect", "level", "vdd", "tau", "models", "comparator", "activation", "gain", "deck_timeout"}
+    | {"subcircuit", "name", "stimulus", "rows", "seed", "measure"}
+)
 FORMATS = {
     **dict.fromkeys([".cir", ".sp", ".spice"], Format(partial(_spice, False), _SPICE_OPTIONS)),
     **dict.fromkeys([".lib", ".sub"], Format(partial(_spice, True), _SPICE_OPTIONS)),
@@ -79,45 +79,17 @@ FORMATS = {
 
 
 def format_of(path: PathLike) -> Format:
-    suffix = Path(path).suffix.lower()
-    if suffix not in FORMATS:
-        raise InputError(
-            f"the suffix chooses the format, and must be one of {' '.join(FORMATS)}",
-            Place(str(path)),
-        )
-    return FORMATS[suffix]
+    return FORMATS[suffix_of(path, FORMATS, "the suffix chooses the format, so the name")]
+
+
+def check_options(path: PathLike, given: Iterable[str]) -> None:
+    """Refuse options that the file's format would ignore."""
+    for name in sorted(set(given) - format_of(path).takes):
+        message = f"{flag(name)} means nothing for a {Path(path).suffix} file; leave it out"
+        raise InputError(message, Place(str(path)))
 
 
 @collector_paused()
-def save(network: Network, path: PathLike, **options: Any) -> None:
-    """Write `network` in the format that the suffix of `path` names, or leave the file as it was.
-
-    The options are the fields of ExportOptions and of DeckOptions.
-    """
-    chosen, settings = format_of(path), _gathered(options)
-    if not isinstance(network, Network):
-        raise InputError("only a Network can be saved; make one with `compile`")
-    for name in _changed(settings):
-        if name not in chosen.takes:
-            raise InputError(
-                f"the option {name!r} means nothing for a {Path(path).suffix} file; leave it out",
-                Place(str(path)),
-            )
-    content = chosen.render(network, Path(path), settings)
-    with replacing(path) as scratch:
-        scratch.write_bytes(content.encode() if isinstance(content, str) else content)
-
-
-def _gathered(options: dict[str, Any]) -> ExportOptions:
-    known = _DECK_FIELDS | {field.name for field in fields(ExportOptions)}
-    if unknown := options.keys() - known:
-        raise InputError(f"unknown option {min(unknown)!r}; choose from {', '.join(sorted(known))}")
-    settings = ExportOptions(**{k: v for k, v in options.items() if k not in _DECK_FIELDS})
-    deck = replace(settings.deck, **{k: v for k, v in options.items() if k in _DECK_FIELDS})
-    return replace(settings, deck=deck)
-
-
-def _changed(settings: ExportOptions) -> list[str]:
-    default = ExportOptions()
-    given, usual = ({**vars(each), **vars(each.deck)} for each in (settings, default))
-    return [name for name in given if name != "deck" and given[name] != usual[name]]
+def save(network: Network, path: PathLike, options: ExportOptions | None = None) -> None:
+    """Write `network` in the format that the suffix of `path` names, or leave the file as it was."""
+    write(path, format_of(path).render(network, Path(path), options or ExportOptions()))

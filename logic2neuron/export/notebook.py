@@ -4,7 +4,7 @@ import html
 from base64 import b64encode
 
 from logic2neuron.core.closing import close
-from logic2neuron.core.errors import ToolError, printable
+from logic2neuron.core.errors import ToolError, counted, printable
 from logic2neuron.core.network import Network
 from logic2neuron.export import diagram
 
@@ -26,7 +26,7 @@ def size(network: Network) -> str:
         "neuron": network.names,
         "synapse": network.sources,
     }
-    counts = ", ".join(diagram.counted(len(items), thing) for thing, items in parts.items())
+    counts = ", ".join(counted(len(items), thing) for thing, items in parts.items())
     return f"{counts}, {f'depth {network.depth:,}' if network.is_feed_forward else 'with loops'}"
 
 

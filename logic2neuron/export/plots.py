@@ -4,17 +4,15 @@ import logging
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from logic2neuron.core.arrays import Floats
-from logic2neuron.core.errors import InputError, Place, printable
-from logic2neuron.core.signals import Waveforms
+from logic2neuron.core.errors import InputError, printable
+from logic2neuron.core.signals import Waveforms, joined
 from logic2neuron.core.units import fitting_unit
-from logic2neuron.dynamics.pieces import joined
-from logic2neuron.runtime.files import PathLike, replacing
+from logic2neuron.runtime.files import PathLike, suffix_of, writing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -45,10 +43,7 @@ _LONGEST_LABEL = 32
 
 def plot_suffix(path: PathLike) -> str:
     """Callers may ask early, to hear of a wrong suffix before a long run and not after it."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in SUFFIXES:
-        raise InputError(f"a plot's name must end in {', '.join(SUFFIXES)}", Place(str(path)))
-    return suffix
+    return suffix_of(path, SUFFIXES, "a plot's name")
 
 
 @contextmanager
@@ -61,8 +56,8 @@ def figure_file(path: PathLike, width: float = 6.5, height: float = 3.6) -> Iter
     with rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
         figure = Figure((width, height), layout="constrained")
         yield figure
-        with replacing(path) as scratch:
-            figure.savefig(scratch, format=suffix[1:], metadata=_NO_DATE.get(suffix))
+        with writing(path) as stream:
+            figure.savefig(stream, format=suffix[1:], metadata=_NO_DATE.get(suffix))
     for message in dict.fromkeys(str(warning.message) for warning in caught):
         logging.getLogger(__name__).warning(printable(message))
 

@@ -1,7 +1,6 @@
 """The graph of a small network's states, each with an arrow to the next."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import graphviz
 import numpy as np
@@ -14,11 +13,11 @@ from logic2neuron.export.diagram import (
     INPUT,
     NEURON,
     OUTPUT,
-    check_path,
     draw,
+    format_of,
     label_text,
 )
-from logic2neuron.runtime.files import PathLike, replacing
+from logic2neuron.runtime.files import PathLike, write
 
 MOST_VARIABLES = 10
 _MOST_LABELLED = 6  # with more variables, only an attractor's states are spelled out
@@ -26,15 +25,12 @@ _MOST_LABELLED = 6  # with more variables, only an attractor's states are spelle
 
 def save(variables: Sequence[str], successors: NDArray[np.int32] | None, path: PathLike) -> None:
     """`successors` numbers the states with the first variable most significant."""
-    check_path(path)
     if successors is None or len(variables) > MOST_VARIABLES:
         raise InputError(
             f"a state graph is drawn for up to {MOST_VARIABLES} variables, "
             f"and this network has {len(variables)}"
         )
-    content = draw(state_graph(variables, successors), Path(path).suffix.lower()[1:])
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
+    write(path, draw(state_graph(variables, successors), format_of(path)))
 
 
 def state_graph(variables: Sequence[str], successors: NDArray[np.int32]) -> graphviz.Digraph:

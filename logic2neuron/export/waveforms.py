@@ -4,18 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from math import floor, log10
-from pathlib import Path
 from typing import TextIO
 
 import numpy as np
 
 from logic2neuron.core.arrays import Floats
-from logic2neuron.core.errors import InputError, Place
 from logic2neuron.core.signals import Waveforms
 from logic2neuron.core.units import fitting_unit
 from logic2neuron.export import plots
 from logic2neuron.export.cells import header_line
-from logic2neuron.runtime.files import PathLike, replacing
+from logic2neuron.runtime.files import PathLike, suffix_of, writing_text
 
 SUFFIXES = (".csv", ".vcd", *plots.SUFFIXES)
 _VCD_TAU = 1e-9  # A VCD file needs a unit of time, even when tau has none.
@@ -24,10 +22,7 @@ _DIGITS = 6
 
 
 def check_suffix(path: PathLike) -> str:
-    suffix = Path(path).suffix.lower()
-    if suffix not in SUFFIXES:
-        raise InputError(f"waveforms are saved as {', '.join(SUFFIXES)}", Place(str(path)))
-    return suffix
+    return suffix_of(path, SUFFIXES, "a file of waveforms")
 
 
 def save_waveforms(
@@ -39,7 +34,7 @@ def save_waveforms(
     if suffix in plots.SUFFIXES:
         plots.save_lanes(plots.thinned(pieces), path, tau=tau)
         return
-    with replacing(path) as scratch, open(scratch, "w", encoding="utf-8", newline="") as stream:
+    with writing_text(path) as stream:
         (write_csv if suffix == ".csv" else write_vcd)(pieces, stream, tau)
 
 

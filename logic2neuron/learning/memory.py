@@ -4,17 +4,20 @@ import logging
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from logic2neuron.core.arrays import Bits, Flags, Floats
 from logic2neuron.core.errors import InputError
-from logic2neuron.core.network import Network
 from logic2neuron.dynamics.recurrent import Ending, Run, run
+from logic2neuron.network import Network
 from logic2neuron.readers.networks.assembly import numbered
 from logic2neuron.readers.patterns import MOST_UNITS, Pattern, as_picture, load_patterns
 from logic2neuron.readers.text import quoted
+from logic2neuron.runtime.files import PathLike
+
+type Patterns = PathLike | Iterable[PathLike | ArrayLike]
 
 # For each rule, the random patterns per unit beyond which recall breaks down.
 CAPACITIES = {"hebbian": 0.138, "projection": 0.5}
@@ -36,7 +39,7 @@ class Recall:
         return self.run.ending is Ending.SETTLED and self.overlap == 1
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class Memory:
     """The network has no inputs: a cue is its initial state, and every unit is an output."""
 
@@ -46,7 +49,7 @@ class Memory:
     patterns: Bits  # patterns x height x width
     stable: Flags  # for each pattern, whether it is a resting state
 
-    def damaged(self, cue: Any, share: float, seed: int = 0) -> Bits:
+    def damaged(self, cue: ArrayLike, share: float, seed: int = 0) -> Bits:
         """`cue` with `share` of its bits flipped."""
         if not 0 <= share <= 1 or seed < 0:
             raise InputError("the damage runs from 0 to 100%, and the seed from 0")
@@ -54,11 +57,11 @@ class Memory:
         order = np.random.default_rng(seed).permutation(bits.size)
         return bits ^ (order < round(share * bits.size)).reshape(bits.shape)
 
-    def cued(self, cue: Any) -> Network:
+    def cued(self, cue: ArrayLike) -> Network:
         """The network that starts from `cue`, for a simulator or a SPICE deck."""
         return replace(self.network, initial=self._fitted(cue).ravel().astype(np.float64))
 
-    def recall(self, cue: Any, *, mode: str = "asynchronous", seed: int = 0) -> Recall:
+    def recall(self, cue: ArrayLike, *, mode: str = "asynchronous", seed: int = 0) -> Recall:
         start = self._fitted(cue)
         ended = run(self.network, start.ravel(), mode=mode, seed=seed)
         state = ended.state.reshape(start.shape)
@@ -66,12 +69,7 @@ class Memory:
         nearest = int(np.lexsort((overlaps, np.abs(overlaps)))[-1])
         return Recall(start, state, ended, nearest, float(overlaps[nearest]))
 
-    def __repr__(self) -> str:
-        from logic2neuron.reports.memory import memory_summary
-
-        return memory_summary(self)
-
-    def _fitted(self, cue: Any) -> Bits:
+    def _fitted(self, cue: ArrayLike) -> Bits:
         bits, shape = as_picture(cue), self.patterns.shape[1:]
         is_turned = bits.shape != shape and 1 not in (len(bits), shape[0])
         if bits.size != len(self.network.names) or is_turned:
@@ -81,7 +79,7 @@ class Memory:
         return bits.reshape(shape)
 
 
-def memorize(patterns: Any, *, rule: str = "hebbian") -> Memory:
+def memorize(patterns: Patterns, *, rule: str = "hebbian") -> Memory:
     """Store a file or folder of patterns, or a sequence of files, rows or matrices of bits."""
     if rule not in CAPACITIES:
         raise InputError(f"unknown rule {rule!r}; choose from {', '.join(CAPACITIES)}")
@@ -93,11 +91,13 @@ def memorize(patterns: Any, *, rule: str = "hebbian") -> Memory:
     return memory
 
 
-def _gathered(given: Iterable[Any]) -> tuple[tuple[str, ...], Bits]:
+def _gathered(given: Iterable[PathLike | ArrayLike]) -> tuple[tuple[str, ...], Bits]:
     found: list[Pattern] = []
     for item in given:
-        is_file = isinstance(item, str | os.PathLike)
-        found += load_patterns(item) if is_file else [Pattern("", as_picture(item))]
+        if isinstance(item, str | os.PathLike):
+            found += load_patterns(item)
+        else:
+            found.append(Pattern("", as_picture(item)))
     names = tuple(pattern.name or f"pattern {number}" for number, pattern in enumerate(found, 1))
     if not found or not 2 <= found[0].bits.size <= MOST_UNITS:
         raise InputError(f"a memory needs a pattern, of 2 to {MOST_UNITS:,} bits")

@@ -1,7 +1,8 @@
 """Learning a feed-forward network, hardening it, and finding out how right it is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
+from logic2neuron import network as public
 from logic2neuron.compiler import as_logic
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.errors import InputError
@@ -19,6 +21,7 @@ from logic2neuron.learning.examples import Examples, examples_of
 from logic2neuron.learning.hardening import harden
 from logic2neuron.proof.equivalence import prove
 from logic2neuron.proof.outcomes import Counterexample, Outcome
+from logic2neuron.runtime import jobs
 
 _HOLD_OUT = 0.2
 _MOST_WEIGHTS, _MOST_LEVELS = 1 << 24, 1 << 28
@@ -36,22 +39,17 @@ class Score(NamedTuple):
         return self.right / self.rows
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class Training:
     """The first attempt that `succeeded`, or else the best."""
 
-    network: Network
+    network: public.Network
     succeeded: bool
     layers: tuple[int, ...]  # the hidden ones, before hardening
     trained: Score
     held_out: Score | None
     proof: Outcome | None  # None when only examples are known, or some may be missed
     losses: tuple[Sequence[tuple[int, float]], ...]  # for each attempt, (step, loss)
-
-    def __repr__(self) -> str:
-        from logic2neuron.reports.training import training_summary
-
-        return training_summary(self)
 
 
 def train(
@@ -63,7 +61,6 @@ def train(
     steps: int = 4000,
     hold_out: float | None = None,
     accuracy: float = 1.0,
-    progress: Callable[[str, int, int], None] | None = None,
 ) -> Training:
     """Learn `source`: Examples, a pair of arrays (rows, targets), or what `compile` takes.
 
@@ -83,11 +80,7 @@ def train(
     is_exhaustive = len(taught.rows) == 1 << len(taught.inputs)
     best, histories = None, []
     for attempt in range(1, restarts + 2):
-
-        def report(step: int, label: str = f"attempt {attempt}, steps") -> None:
-            if progress:
-                progress(label, step, steps)
-
+        report = partial(jobs.current().report, f"attempt {attempt}, steps", total=steps)
         # On matrices this small, threads gain nothing, and on a busy machine lose twentyfold.
         with threadpool_limits(1):
             weights, losses = descend(taught, hidden, steps, needed, rng, report)
@@ -98,7 +91,9 @@ def train(
         proof = prove(spec, network) if spec and is_provable and fits else None
         succeeded = fits and not isinstance(proof, Counterexample)
         if succeeded or best is None or score > best.trained:
-            best = Training(network, succeeded, hidden, score, None, proof, ())
+            best = Training(
+                public.Network.adopt(network), succeeded, hidden, score, None, proof, ()
+            )
         if succeeded:
             break
     assert best

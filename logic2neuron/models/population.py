@@ -16,6 +16,7 @@ from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
 from logic2neuron.core.signals import Stimulus, Waveforms
 from logic2neuron.export.spice import text
+from logic2neuron.export.spice.body import Values
 from logic2neuron.export.spice.options import DeckOptions
 from logic2neuron.models import solving
 from logic2neuron.models.calibration import Calibration, mixed
@@ -47,6 +48,7 @@ class Population:
 
     network: Network
     calibration: Calibration
+    values: Values | None = None  # those of a Monte Carlo sample
 
     def __post_init__(self) -> None:
         network, limit = self.network, self.calibration.weight_limit
@@ -171,13 +173,15 @@ class Population:
         inputs, cells = len(network.inputs), len(network.signals)
         # A product of Boolean factors is their sum reaching their number.
         switches = np.where(network.products, network.weight_sums - 0.5, network.switch_points)
+        values, shift = self.values or Values.nominal(network), np.ones(len(switches))
+        np.divide(values.switch_points, network.switch_points, shift, where=switches != 0)
         # A neuron that always fires gets no synapses, which could only drive it out of range.
         always = np.bincount(network.targets, network.weights.clip(max=0), len(switches)) > switches
         scales = np.where(always, 0, weight / (2 * network.margins))
         places = network.targets + inputs, network.sources
         synapses = sparse.csr_array(
-            (network.weights * scales[network.targets], places), (cells, cells)
+            (values.weights * scales[network.targets], places), (cells, cells)
         )
-        offsets = np.where(always, -weight / 2, switches * scales)
+        offsets = np.where(always, -weight / 2, switches * shift * scales)
         biases = self.calibration.centre - np.append(np.full(inputs, weight / 2), offsets)
         return synapses, weight * sparse.eye_array(cells, inputs, format="csr"), biases

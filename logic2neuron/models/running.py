@@ -1,17 +1,13 @@
 """Running and exporting a model: the Python side of the `models` command."""
 
-import logging
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 
 from logic2neuron.core import units
 from logic2neuron.core.arrays import Floats, Ints
-from logic2neuron.core.errors import InputError, Place
+from logic2neuron.core.errors import InputError
 from logic2neuron.core.signals import Waveforms
-from logic2neuron.export import plots
 from logic2neuron.export.spice import simulator, text
 from logic2neuron.export.spice.options import DeckOptions
 from logic2neuron.models import solving
@@ -20,11 +16,11 @@ from logic2neuron.models.lowering import lower
 from logic2neuron.models.model import Model, Settings, positive
 from logic2neuron.models.system import System
 from logic2neuron.readers.stimulus import name_finder
-from logic2neuron.runtime.files import PathLike, replacing, write_text
+from logic2neuron.runtime.files import PathLike, suffix_of, write
 
 DECK_SUFFIXES = (".cir", ".sp", ".spice")
 _SAMPLES, _SPICE_STEPS = 1000, 2000
-_PLOTTED, _PRINTED = 24, 8
+_PRINTED = 8
 
 
 def run_model(
@@ -79,13 +75,11 @@ def export_model(
     printed = [f"V({nodes[i]})" for i in _spread(len(nodes), _PRINTED)]
     notes = (model.description, model.source, "One volt stands for one unit of a state.")
     lines = [*map(text.comment, filter(None, notes)), *lines, " ".join([".print tran", *printed])]
-    write_text(path, text.deck(model.name, lines))
+    write(path, text.deck(model.name, lines))
 
 
 def check_deck_path(path: PathLike) -> None:
-    if Path(path).suffix.lower() not in DECK_SUFFIXES:
-        message = f"this is written as a SPICE deck, ending in {', '.join(DECK_SUFFIXES)}"
-        raise InputError(message, Place(str(path)))
+    suffix_of(path, DECK_SUFFIXES, "this is written as a SPICE deck, so its name")
 
 
 def in_spice(
@@ -101,35 +95,6 @@ def in_spice(
     raw = simulator.run(simulator.Deck(deck, columns, float(times[-1])), engine, timeout)
     values = [np.interp(times, raw.times, column) for column in raw.values.T]
     return Waveforms(tuple(nodes), times, np.column_stack(values))
-
-
-def check_suffix(path: PathLike) -> str:
-    suffix = Path(path).suffix.lower()
-    if suffix not in (".csv", *plots.SUFFIXES):
-        raise InputError(f"a run is saved as .csv, {', '.join(plots.SUFFIXES)}", Place(str(path)))
-    return suffix
-
-
-def save_run(run: Waveforms, path: PathLike, time_unit: str = "") -> None:
-    """As CSV or as a plot, by suffix. A plot of many signals shows an even selection."""
-    if check_suffix(path) == ".csv":
-        with replacing(path) as scratch, open(scratch, "w", encoding="utf-8", newline="") as stream:
-            write_run(run, stream)
-        return
-    shown = _spread(len(run.names), _PLOTTED)
-    if len(shown) < len(run.names):
-        note = "the plot shows %d of the %d states; choose others with --show"
-        logging.getLogger(__name__).warning(note, len(shown), len(run.names))
-    lanes = Waveforms(tuple(run.names[i] for i in shown), run.times, run.values[:, shown])
-    label = f"t ({time_unit})" if time_unit else "t"
-    plots.save_lanes(plots.thinned([lanes]), path, time_label=label)
-
-
-def write_run(run: Waveforms, stream: TextIO) -> None:
-    """The language's names start with a letter and hold no comma, so they need no quoting."""
-    table, formats = np.column_stack([run.times, run.values]), ["%.7g"] * len(run.names)
-    header = ",".join(["t", *run.names])
-    np.savetxt(stream, table + 0.0, ["%.12g", *formats], ",", header=header, comments="")
 
 
 def _stop(model: Model, system: System, until: float | str | None) -> float:

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from logic2neuron.core.errors import InputError, Place
 from logic2neuron.readers import limits
-from logic2neuron.runtime.files import PathLike
+from logic2neuron.runtime.files import PathLike, refuse_output
 
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz")
 _OPENERS: dict[bytes, Callable[[BinaryIO], Any]] = {
@@ -69,6 +69,7 @@ def read_text(path: PathLike) -> str:
 
 
 def read_bytes(path: PathLike) -> bytes:
+    refuse_output(path)
     try:
         with open(path, "rb") as stream:
             return read_stream(stream, str(path))

@@ -2,14 +2,30 @@
 
 from collections.abc import Iterator
 
-from logic2neuron.analysis.attractors import Attractor, Attractors
+from logic2neuron.analysis import attractors
+from logic2neuron.analysis.attractors import Attractor
 from logic2neuron.core.errors import printable
+from logic2neuron.reports.base import Report
 
 _MOST_STATES_SHOWN = 32
 _KEPT = {True: "kept by the ODE", False: "lost in the ODE", None: "undecided in the ODE"}
 
 
-def summary(found: Attractors) -> str:
+class Attractors(Report, attractors.Attractors):
+    """What `attractors` finds: the `fixed_points` and the `cycles` over the `variables`.
+
+    Each has its `states`, the size of its `basin`, and whether the ODE has `kept` it.
+    """
+
+    @property
+    def exit_status(self) -> int:
+        return 3 if self.timed_out else 0
+
+    def __str__(self) -> str:
+        return _summary(self)
+
+
+def _summary(found: Attractors) -> str:
     """The counts, and then each attractor with the variables that are 1 in its states."""
     lines = [
         f"variables     {', '.join(found.variables)}",

@@ -3,15 +3,19 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
 
 from numpy.typing import ArrayLike
 
+from logic2neuron import network as public
 from logic2neuron.core.closing import close
-from logic2neuron.core.errors import InputError, printable
+from logic2neuron.core.errors import printable
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.dynamics import bounds
+from logic2neuron.reports.base import Report
 
+_MOST_TYPESET = 200  # neurons; a notebook would stall on more
 _RESERVED = {"t", "f", "L", "tau", "exp", "log", "sqrt"}
 _PLAIN_NAME = re.compile(r"[^\W\d]\w*")
 _LATEX_ESCAPES = str.maketrans(
@@ -43,7 +47,7 @@ class _Text:
     def derivative(self, name: str) -> str:
         return f"{self.tau} * d({name})/dt"
 
-    def expression(self, expression: Any) -> str:
+    def expression(self, expression: object) -> str:
         return str(expression)
 
     def cases(self, pieces: Sequence[tuple[str, str]]) -> str:
@@ -70,7 +74,7 @@ class _Latex(_Text):
     def derivative(self, name: str) -> str:
         return rf"\tau \frac{{d\,{name}}}{{dt}}"
 
-    def expression(self, expression: Any) -> str:
+    def expression(self, expression: object) -> str:
         import sympy
 
         return str(sympy.latex(expression, ln_notation=True))
@@ -84,21 +88,46 @@ class _Latex(_Text):
         return f"\\begin{{align*}}\n{body}\n\\end{{align*}}\n"
 
 
-_FORMATS = {"text": _Text(), "latex": _Latex()}
-_NOTATIONS = ("differential", "difference", "update")
+@dataclass(frozen=True, eq=False, repr=False)
+class Equations(Report):
+    """The equations of `network`, and their closed forms for `row` if one was given."""
+
+    network: public.Network
+    row: tuple[int, ...] | None = None
+    notation: str = "differential"
+    format: str = "text"
+    activation: str = "step"
+    gain: float | None = None
+
+    @cached_property
+    def text(self) -> str:
+        """One equation for each neuron, then the outputs and the meaning of f."""
+        return self._written(_Text())
+
+    @cached_property
+    def latex(self) -> str:
+        """The same in LaTeX, as `align*` blocks."""
+        return self._written(_Latex())
+
+    def __str__(self) -> str:
+        return (self.latex if self.format == "latex" else self.text).removesuffix("\n")
+
+    def _repr_html_(self) -> None:
+        """Jupyter would prefer any HTML to the mathematics."""
+
+    def _repr_latex_(self) -> str | None:
+        return self.latex if len(self.network.names) <= _MOST_TYPESET else None
+
+    def _written(self, writer: _Text) -> str:
+        system = _system(writer, close(self.network), self.notation, self.activation, self.gain)
+        if self.row is None:
+            return system
+        return f"{system}\n{_solutions(writer, self.network, self.row)}"
 
 
-def equations(
-    network: Network,
-    notation: str = "differential",
-    format: str = "text",
-    activation: str = "step",
-    gain: float | None = None,
+def _system(
+    writer: _Text, network: Network, notation: str, activation: str, gain: float | None
 ) -> str:
-    """One equation for each neuron, then the outputs and the meaning of f."""
-    if notation not in _NOTATIONS:
-        raise InputError(f"unknown notation {notation!r}; choose from {', '.join(_NOTATIONS)}")
-    writer, network = _writer(format), close(network)
     names = [writer.name(name) for name in network.signals]
     read = [f"{name}[t]" for name in names] if notation == "difference" else names
     lines = [
@@ -118,18 +147,16 @@ def equations(
     return writer.document([*lines, *((left, "=", right) for left, right in definitions)])
 
 
-def solutions(network: Network, row: ArrayLike, format: str = "text") -> str:
+def _solutions(writer: _Text, network: Network, row: ArrayLike) -> str:
     """Every signal in closed form, from rest under one row of inputs, for step neurons.
 
     A state machine's row holds its state too, and the solution is that of its logic in one cycle.
     """
-    if network.has_genes:
-        raise InputError("genes may switch for ever, and have no closed form; `simulate` runs them")
     import sympy
 
     from logic2neuron.dynamics.symbolic import TIME, Solver
 
-    writer, solver, tau = _writer(format), Solver(network), sympy.Symbol("tau", positive=True)
+    solver, tau = Solver(network), sympy.Symbol("tau", positive=True)
     lines = []
     for name, solution in zip(network.signals, solver.solve(row), strict=True):
         pieces = [
@@ -140,12 +167,6 @@ def solutions(network: Network, row: ArrayLike, format: str = "text") -> str:
         lines.append((f"{writer.name(name)}(t)", "=", form))
     lines += [(f"{output}(t)", "=", f"{name}(t)") for output, name in _aliases(writer, network)]
     return writer.document(lines)
-
-
-def _writer(format: str) -> _Text:
-    if format not in _FORMATS:
-        raise InputError(f"unknown format {format!r}; choose from {', '.join(_FORMATS)}")
-    return _FORMATS[format]
 
 
 def _aliases(writer: _Text, network: Network) -> list[tuple[str, str]]:

@@ -2,17 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TextIO
 
 import numpy as np
 
-from logic2neuron.analysis.explain import Explanation, Motif
+from logic2neuron.analysis import explain
+from logic2neuron.analysis.explain import Motif
 from logic2neuron.analysis.explain.sigmoid import SigmoidReading
-from logic2neuron.core.errors import printable
+from logic2neuron.core.errors import ToolError, counted, printable
 from logic2neuron.core.evaluation import pack_columns
 from logic2neuron.core.network import Network
 from logic2neuron.dynamics.rows import LEVEL_BAND
-from logic2neuron.export.diagram import counted
+from logic2neuron.export import diagram
 from logic2neuron.proof.outcomes import Proved
+from logic2neuron.reports.base import Report, picture
+from logic2neuron.runtime.files import PathLike, write
 from logic2neuron.synthesis.covers import irredundant_cover
 
 _MOST_LISTED = 12
@@ -23,8 +27,40 @@ _MOST_SHOWN_BITS = 64
 type Line = tuple[str, str]
 
 
-def summary(
-    explanation: Explanation, *, logic: bool = True, most: int | None = _MOST_LISTED
+class Explanation(Report, explain.Explanation):
+    """What `explain` finds. `logic` is the network's function in the formula language.
+
+    `proof` says whether that is proved equal to the weights, `motifs` lists the structures that
+    were recognised, and `waste` holds the `dead` and the `redundant` neurons.
+    """
+
+    @property
+    def exit_status(self) -> int:
+        return 0 if isinstance(self.proof, Proved) else 3
+
+    def save(self, path: PathLike) -> None:
+        """Write a formula file, with every finding as a comment."""
+        write(path, _summary(self, most=None))
+
+    def save_diagram(self, path: PathLike) -> None:
+        """Draw the network with its motifs outlined, to a .svg, .png, .pdf or .dot file."""
+        diagram.save_outlined(self.network, self.motifs, path)
+
+    def write(self, stream: TextIO, saved: bool = False) -> None:
+        stream.write(_summary(self, logic=not saved))
+
+    def __str__(self) -> str:
+        return _summary(self).removesuffix("\n")
+
+    def _picture(self) -> str:
+        try:
+            return picture(self.save_diagram, "The network with its motifs")
+        except ToolError:  # Without Graphviz, the text still says it all.
+            return ""
+
+
+def _summary(
+    explanation: explain.Explanation, *, logic: bool = True, most: int | None = _MOST_LISTED
 ) -> str:
     """The findings, with at `most` so many entries in a list, and then the `logic`."""
     network, waste = explanation.network, explanation.waste
@@ -50,7 +86,7 @@ def summary(
     return f"{report}\n{explanation.logic}" if logic else report
 
 
-def _proof(explanation: Explanation) -> Iterator[Line]:
+def _proof(explanation: explain.Explanation) -> Iterator[Line]:
     proof = explanation.proof
     if isinstance(proof, Proved):
         yield "logic", f"proved equal to the network with step neurons ({proof.method})"
@@ -92,7 +128,9 @@ def _margin(network: Network) -> Iterator[Line]:
         )
 
 
-def _sigmoid(explanation: Explanation, reading: SigmoidReading, most: int | None) -> Iterator[Line]:
+def _sigmoid(
+    explanation: explain.Explanation, reading: SigmoidReading, most: int | None
+) -> Iterator[Line]:
     gain = "derived gains" if reading.gain is None else f"gain {reading.gain:g}"
     centre = "the threshold" if reading.centre == "threshold" else "the middle of the gap"
     rows = (

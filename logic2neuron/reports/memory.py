@@ -2,13 +2,33 @@
 
 import numpy as np
 
-from logic2neuron.core.errors import printable
+from logic2neuron.core.errors import counted, printable
 from logic2neuron.dynamics.recurrent import Ending
-from logic2neuron.export.diagram import counted
-from logic2neuron.learning.memory import Memory, Recall
+from logic2neuron.learning import memory as learning
+from logic2neuron.learning.memory import Recall
+from logic2neuron.reports.base import Report
 
 
-def memory_summary(memory: Memory) -> str:
+class Memory(Report, learning.Memory):
+    """What `memorize` stores. `recall(cue)` runs the `network` from any cue.
+
+    `patterns` holds the pictures under their `names`, and `stable` says which are resting states.
+    If a cue was given, `recalled.state` is where it led, and `recalled.is_stored` says whether that
+    is a stored pattern.
+    """
+
+    recalled: Recall | None
+
+    @property
+    def exit_status(self) -> int:
+        return int(self.recalled is not None and not self.recalled.is_stored)
+
+    def __str__(self) -> str:
+        recall = f"\n\n{_recall_summary(self, self.recalled)}" if self.recalled else ""
+        return _summary(self) + recall
+
+
+def _summary(memory: Memory) -> str:
     network, count = memory.network, len(memory.names)
     units, largest = len(network.names), np.abs(network.weights).max(initial=0)
     return "\n".join(
@@ -21,7 +41,7 @@ def memory_summary(memory: Memory) -> str:
     )
 
 
-def recall_summary(memory: Memory, recall: Recall) -> str:
+def _recall_summary(memory: Memory, recall: Recall) -> str:
     """The state before and after, and what it ended on."""
     before, after = (
         ["".join(".#"[bit] for bit in row) for row in bits.tolist()]

@@ -1,135 +1,159 @@
-"""The truth table that a network's equations settle to, streamed as text.
+"""The truth table that a network settles to, streamed chunk by chunk."""
 
-Every row of a format has the same length, so a chunk is one template with its digits filled in.
-"""
-
-import re
-from collections.abc import Callable, Generator, Sequence
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
 
 import numpy as np
 
-from logic2neuron.core.errors import InputError, UndecidedError, printable
-from logic2neuron.core.network import Network
-from logic2neuron.dynamics.bounds import check_activation
-from logic2neuron.dynamics.rows import (
-    BETWEEN,
-    RowCount,
-    Rows,
-    chunk_size,
-    final_levels,
-    portable,
-    read_levels,
-)
-from logic2neuron.export.cells import header_line
-from logic2neuron.reports.equations import latex_text
-from logic2neuron.runtime.jobs import Progress, Workers
+from logic2neuron.backends.protocol import Backend
+from logic2neuron.core import network as core
+from logic2neuron.core.arrays import Bits
+from logic2neuron.core.errors import UndecidedError
+from logic2neuron.dynamics.rows import BETWEEN, Rows, portable, read_levels
+from logic2neuron.export import notebook
+from logic2neuron.network import Network
+from logic2neuron.reports.base import Report
+from logic2neuron.reports.frames import data_frame
+from logic2neuron.reports.table_layouts import BY_SUFFIX, LAYOUTS, filled
+from logic2neuron.runtime.files import PathLike, writing_text
+from logic2neuron.runtime.jobs import Job
 
-MOST_INPUTS = 24
-_CELL = "?"
-_SYMBOLS = np.frombuffer(b"01?", np.uint8)
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
-type Names = Sequence[str]
+_ROWS_DISPLAYED = 64
 
 
-class _Layout(NamedTuple):
-    head: str
-    row: str  # with _CELL for each value
-    foot: str = ""
+@dataclass(frozen=True, eq=False, repr=False)
+class Table(Report):
+    """The truth table that `table` gives. Its rows are worked out when they are asked for.
 
-
-def _csv(inputs: Names, outputs: Names) -> _Layout:
-    names = [*inputs, *outputs]
-    return _Layout(header_line(names), ",".join(_CELL * len(names)) + "\n")
-
-
-def _markdown(inputs: Names, outputs: Names) -> _Layout:
-    def escaped(name: str) -> str:
-        return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(name))
-
-    names = [escaped(name) for name in (*inputs, *outputs)]
-    head = "".join(f"| {name} " for name in names) + "|\n" + "|:-:" * len(names) + "|\n"
-    return _Layout(head, f"| {_CELL} " * len(names) + "|\n")
-
-
-def _latex(inputs: Names, outputs: Names) -> _Layout:
-    names, columns = [*inputs, *outputs], f"{'c' * len(inputs)}|{'c' * len(outputs)}"
-    titles = " & ".join(map(latex_text, names))
-    head = f"\\begin{{tabular}}{{{columns}}}\n{titles} \\\\\n\\hline\n"
-    return _Layout(head, " & ".join(_CELL * len(names)) + " \\\\\n", "\\end{tabular}\n")
-
-
-def _text(inputs: Names, outputs: Names) -> _Layout:
-    from rich.cells import cell_len
-
-    def line(cell: Callable[[str, int], str], gap: str, divider: str) -> str:
-        sides = [[printable(name) or " " for name in side] for side in (inputs, outputs) if side]
-        halves = (gap.join(cell(name, max(1, cell_len(name))) for name in side) for side in sides)
-        return divider.join(halves).rstrip() + "\n"
-
-    head = line(lambda name, _: name, "  ", " | ") + line(lambda _, n: "-" * n, "--", "-+-")
-    return _Layout(head, line(lambda _, width: _CELL.center(width), "  ", " | "))
-
-
-_LAYOUTS = {"text": _text, "csv": _csv, "markdown": _markdown, "latex": _latex}
-
-
-def table(
-    network: Network,
-    format: str = "csv",
-    *,
-    activation: str = "step",
-    gain: float | None = None,
-    rows: RowCount = None,
-    seed: int = 0,
-    threads: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress | None = None,
-) -> Generator[str]:
-    """The table in pieces. `rows` is "all" or the size of a seeded sample.
-
-    An output that ends between the levels is shown as `?`, and UndecidedError follows the table.
+    `inputs` and `outputs` name the columns of `rows` and of `values`.
     """
-    if format not in _LAYOUTS:
-        raise InputError(f"unknown table format {format!r}; choose from {', '.join(_LAYOUTS)}")
-    network.require_feed_forward("a truth table")
-    check_activation(network, activation, gain)
-    plan = plan_rows(len(network.inputs), rows, chunk_size(network, activation), seed)
-    layout = _LAYOUTS[format](network.inputs, network.outputs)
-    work = partial(_lines, portable(network), activation, gain, plan, layout.row)
-    head, unsettled = layout.head, 0
-    with Workers(scheduler, threads).map(work, plan.chunks) as chunks:
-        for number, (lines, between) in enumerate(chunks, 1):
-            yield head + lines
-            head, unsettled = "", unsettled + between
-            if progress:
-                progress("rows", min(number * plan.chunk_size, plan.count), plan.count)
-    yield layout.foot
-    if unsettled:
-        raise UndecidedError(
-            f"on {unsettled:,} of {plan.count:,} rows an output, shown as ?, ends between 0 and 1; "
-            "raise --gain, or leave it out to have it derived"
-        )
+
+    network: Network
+    _plan: Rows
+    _backend: Backend
+    _job: Job
+    _format: str | None
+    _symbols: str
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.network.inputs
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return self.network.outputs
+
+    @property
+    def rows(self) -> Bits:
+        """Rows x inputs, as 0 and 1."""
+        return self._cells[:, : len(self.inputs)]
+
+    @property
+    def values(self) -> Bits:
+        """Rows x outputs, as 0 and 1. Raises UndecidedError if an output ends in between."""
+        return self._cells[:, len(self.inputs) :]
+
+    def __len__(self) -> int:
+        return self._plan.count
+
+    def to_pandas(self) -> DataFrame:
+        """A column for each input and each output."""
+        return data_frame(self._cells, self.inputs + self.outputs)
+
+    def text(self, format: str = "text") -> str:
+        """The table as "text", "csv", "markdown" or "latex". A ? lies between 0 and 1."""
+        return "".join(piece for piece, _ in self._pieces(format))
+
+    def save(self, path: PathLike) -> None:
+        """Write the table in the format that was asked for, or else by the file's suffix."""
+        format = self._format or BY_SUFFIX.get(Path(path).suffix.lower(), "csv")
+        with writing_text(path) as stream:
+            replace(self, _format=format).write(stream)
+
+    def write(self, stream: TextIO, saved: bool = False) -> None:
+        if saved:
+            return
+        # On a screen, the rows themselves show the progress.
+        table = replace(self, _job=replace(self._job, progress=None)) if stream.isatty() else self
+        unsettled = 0
+        for piece, count in table._pieces(self._format or ("text" if stream.isatty() else "csv")):
+            stream.write(piece)
+            unsettled += count
+        self._require_settled(unsettled)
+
+    def __str__(self) -> str:
+        return self.text(self._format or "text").removesuffix("\n")
+
+    def __repr__(self) -> str:
+        return self._beginning("text") + self._rest()
+
+    def _repr_html_(self) -> str:
+        return notebook.notebook_block(self._beginning("html") + self._rest())
+
+    def _beginning(self, format: str) -> str:
+        layout = LAYOUTS[format](self.inputs, self.outputs)
+        rows = _inputs(self._plan, self._symbols, 0)[:_ROWS_DISPLAYED]
+        cells = self._job.run(_settled, self._backend, self.network, rows)
+        return (layout.head + filled(layout, self._symbols, cells) + layout.foot).rstrip("\n")
+
+    def _rest(self) -> str:
+        rest = len(self) - min(_ROWS_DISPLAYED, self._plan.chunk_size)
+        return f"\n... and {rest:,} more rows" if rest > 0 else ""
+
+    @cached_property
+    def _cells(self) -> Bits:
+        chunks = list(self._chunks(np.asarray))
+        self._require_settled(sum(count for _, count in chunks))
+        return np.vstack([cells for cells, _ in chunks])
+
+    def _pieces(self, format: str) -> Iterator[tuple[str, int]]:
+        layout = LAYOUTS[format](self.inputs, self.outputs)
+        head = layout.head  # It waits for the first rows, so that a failure prints nothing.
+        for lines, unsettled in self._chunks(partial(filled, layout, self._symbols)):
+            yield head + lines, unsettled
+            head = ""
+        yield layout.foot, 0
+
+    def _chunks[Form](self, form: Callable[[Bits], Form]) -> Iterator[tuple[Form, int]]:
+        plan, threaded = self._plan, self._backend.reach(self.network).threaded
+        work = partial(_chunk, self._backend, portable(self.network), plan, self._symbols, form)
+        with self._job.map(work, plan.chunks, portable=True, threaded=threaded) as chunks:
+            for number, chunk in enumerate(chunks, 1):
+                yield chunk
+                self._job.report("rows", min(number * plan.chunk_size, plan.count), plan.count)
+
+    def _require_settled(self, unsettled: int) -> None:
+        if unsettled:
+            remedy = "; raise --gain, or leave it out to have it derived"
+            raise UndecidedError(
+                f"on {unsettled:,} of {len(self):,} rows an output, shown as ?, ends between "
+                f"0 and 1{remedy * self._backend.is_ideal}"
+            )
 
 
-def plan_rows(width: int, rows: RowCount, size: int = 1, seed: int = 0) -> Rows:
-    if rows is None and width > MOST_INPUTS:
-        raise InputError(
-            f"a table of {width} inputs has 2^{width} rows; take a sample with --rows 100, "
-            "insist with --rows all, or check every row unseen with `logic2neuron verify`"
-        )
-    return Rows.of(width, "all" if rows is None else rows, size, seed)
+def _inputs(plan: Rows, symbols: str, number: int) -> Bits:
+    """Logic courses write T and F, and begin with the row that is all true."""
+    return plan.chunk(number) ^ (symbols == "TF" and plan.is_complete)
 
 
-def _lines(
-    network: Network, activation: str, gain: float | None, plan: Rows, template: str, number: int
-) -> tuple[str, int]:
-    """One chunk of the table, and the number of its rows with an output between the levels."""
-    inputs = plan.chunk(number)
-    outputs = read_levels(final_levels(network, activation, gain, inputs))
-    blank = np.frombuffer(template.encode(), np.uint8)
-    cells, lines = np.flatnonzero(blank == ord(_CELL)), np.tile(blank, (len(inputs), 1))
-    lines[:, cells[: plan.width]] = inputs + _SYMBOLS[0]
-    lines[:, cells[plan.width :]] = _SYMBOLS[outputs]
-    return lines.tobytes().decode(), int((outputs == BETWEEN).any(axis=1).sum())
+def _settled(backend: Backend, network: core.Network, rows: Bits) -> Bits:
+    return np.hstack([rows, read_levels(backend.settle(network, rows))])
+
+
+def _chunk[Form](
+    backend: Backend,
+    network: core.Network,
+    plan: Rows,
+    symbols: str,
+    form: Callable[[Bits], Form],
+    number: int,
+) -> tuple[Form, int]:
+    """One chunk in some form, and the number of its rows with an output between the levels."""
+    cells = _settled(backend, network, _inputs(plan, symbols, number))
+    return form(cells), int((cells[:, plan.width :] == BETWEEN).any(axis=1).sum())

@@ -2,14 +2,38 @@
 
 import numpy as np
 
-from logic2neuron.export.diagram import counted
+from logic2neuron.core.errors import counted
 from logic2neuron.export.plots import BLUE, GREY, figure_file
-from logic2neuron.learning.training import Score, Training
-from logic2neuron.proof.outcomes import Counterexample, Proved
+from logic2neuron.learning import training as learning
+from logic2neuron.learning.training import Score
+from logic2neuron.proof.outcomes import Counterexample, Proved, Unknown
+from logic2neuron.reports.base import Report, picture
 from logic2neuron.runtime.files import PathLike
 
 
-def training_summary(training: Training) -> str:
+class Training(Report, learning.Training):
+    """What `train` comes to: the first attempt that `succeeded`, or else the best.
+
+    `network` has whole weights. `trained.accuracy` and `held_out.accuracy` are its scores, and
+    `proof` is the outcome of proving it equal to a source that is a whole function.
+    """
+
+    @property
+    def exit_status(self) -> int:
+        return 1 if not self.succeeded else 3 if isinstance(self.proof, Unknown) else 0
+
+    def save_plot(self, path: PathLike) -> None:
+        """Plot the loss of each attempt to a .png, .svg or .pdf file."""
+        _plot_losses(self, path)
+
+    def __str__(self) -> str:
+        return _summary(self)
+
+    def _picture(self) -> str:
+        return picture(self.save_plot, "The loss over the steps")
+
+
+def _summary(training: Training) -> str:
     network = training.network
     sizes = len(network.inputs), *training.layers, len(network.outputs)
     largest = np.abs(network.weights).max(initial=0)
@@ -41,7 +65,7 @@ def _verdict(training: Training) -> str:
     return f"NOT PROVED: {proof.method}" if proof else "nothing is claimed for other rows"
 
 
-def write_loss_plot(training: Training, path: PathLike) -> None:
+def _plot_losses(training: Training, path: PathLike) -> None:
     with figure_file(path, width=5, height=3.3) as figure:
         axes = figure.add_subplot()
         for attempt, losses in enumerate(training.losses, 1):

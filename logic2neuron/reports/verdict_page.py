@@ -1,21 +1,23 @@
 """A verdict as HTML: a table for Jupyter, and one self-contained page."""
 
-import tempfile
 from collections.abc import Callable, Iterable
+from functools import partial
 from importlib import metadata, resources
-from pathlib import Path
 from string import Template
 
 import numpy as np
 
+from logic2neuron.backends.ode import Ode
 from logic2neuron.core.arrays import Bits
 from logic2neuron.core.errors import Logic2NeuronError
 from logic2neuron.core.signals import Stimulus
-from logic2neuron.dynamics.rows import Rows, final_levels, read_levels
+from logic2neuron.dynamics.rows import Rows, read_levels
 from logic2neuron.export import notebook
 from logic2neuron.export.notebook import escaped
-from logic2neuron.reports.equations import equations
-from logic2neuron.runtime.files import PathLike, write_text
+from logic2neuron.reports.base import picture
+from logic2neuron.reports.equations import Equations
+from logic2neuron.runtime import jobs
+from logic2neuron.runtime.files import PathLike, write
 from logic2neuron.verification.verdicts import Status, Verdict
 
 _MOST_STATEMENTS, _LONGEST_LINE = 200, 2000
@@ -56,7 +58,7 @@ def write_report(verdict: Verdict, path: PathLike) -> None:
         sections="\n".join(_section(title, fill, verdict) for title, fill in sections.items()),
         version=metadata.version("logic2neuron"),
     )
-    write_text(path, page)
+    write(path, page)
 
 
 def _conclusion(verdict: Verdict) -> str:
@@ -83,7 +85,7 @@ def _conclusion(verdict: Verdict) -> str:
 def _section(title: str, fill: Callable[[Verdict], str], verdict: Verdict) -> str:
     """A section that cannot be made says why, and does not cost the reader the verdict."""
     try:
-        content = fill(verdict)
+        content = jobs.current().bounded(partial(fill, verdict))
     except Logic2NeuronError as error:
         content = _aside(f"Not shown: {error}.")
     return content and f"<section>\n<h2>{title}</h2>\n{content}\n</section>"
@@ -98,7 +100,7 @@ def _statements(statements: tuple[str, ...]) -> str:
 def _equations(verdict: Verdict) -> str:
     if len(verdict.network.names) > _MOST_EQUATIONS:
         return _aside("Too many for this page; `logic2neuron equations` prints them all.")
-    system = equations(verdict.network, activation=verdict.activation, gain=verdict.gain)
+    system = Equations(verdict.network, activation=verdict.activation, gain=verdict.gain).text
     return _preformatted(system.splitlines())
 
 
@@ -115,7 +117,7 @@ def _table(verdict: Verdict) -> str:
 
     plan, refuting = _plan(verdict), _refuting_row(verdict)
     rows = plan.chunk(0) if plan.is_complete else _refuting_first(verdict, plan.chunk(0))
-    outputs = read_levels(final_levels(network, verdict.activation, verdict.gain, rows))
+    outputs = read_levels(Ode(verdict.activation, verdict.gain).settle(network, rows))
     lines = [
         line("td", ("01?"[bit] for bit in row + found), row == refuting)
         for row, found in zip(rows.tolist(), outputs.tolist(), strict=True)
@@ -147,16 +149,13 @@ def _waveforms(verdict: Verdict) -> str:
     ports = port_names(network)
     shown = _lanes(ports, network.free_inputs, verdict.witness.output if verdict.witness else None)
     run = Simulation(network, stimulus, activation=activation, gain=gain, signals=shown)
-    with tempfile.TemporaryDirectory() as folder:
-        plot = Path(folder) / "waveforms.svg"
-        plots.save_lanes(plots.thinned(run), plot, inputs=run.network.inputs)
-        svg = plot.read_bytes()
+    save = partial(plots.save_lanes, plots.thinned(run), inputs=run.network.inputs)
     caption = f"The equations from rest, with each row held for {hold:g} τ."
     caption += " The refuting row comes first." * (_refuting_row(verdict) is not None)
     if network.latches:
         caption = "The equations with their loops closed, from the initial state."
     caption += f" {len(shown)} of {len(ports):,} ports are shown." * (len(shown) < len(ports))
-    return _aside(caption) + notebook.image(svg, "Waveforms", width="100%")
+    return _aside(caption) + picture(save, "Waveforms", width="100%")
 
 
 def _lanes(ports: tuple[str, ...], inputs: int, wrong: str | None) -> list[str]:

@@ -1,122 +1,178 @@
-"""One kind of job: a map over numbered chunks, on local threads or on a Dask cluster.
+"""The job that is running: its threads, its deadline and who hears of its progress.
 
-A chunk's result depends on its number alone, so it does not matter where or how often it runs.
+All parallel work is a map over numbered chunks. A chunk's result depends on its number alone, so
+it does not matter where or how often it runs.
 """
 
+import os
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
-from typing import Any
+from math import inf
 
-from logic2neuron.core.errors import InputError, ToolError
+from logic2neuron.core.errors import InputError, UndecidedError
+from logic2neuron.runtime.cluster import Pool, connected
 
 type Progress = Callable[[str, int, int], None]  # what is counted, how many are done, of how many
 
+WORKER_NAME = "logic2neuron-timed"
 _IN_FLIGHT_PER_THREAD = 3
-_CONNECT_SECONDS = 3
-_WORKER_SECONDS = 10
-_JOB_LEFT: ContextVar[threading.Event | None] = ContextVar("job_left", default=None)
+_GRACE_SECONDS = 0.5  # for work to notice the deadline, and to hand in what it has
+_WATCH_SECONDS = 1.0
+
+
+class OutOfTimeError(UndecidedError):
+    """The job's deadline has passed."""
 
 
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C during a job. `partial` is its usual result, for what was covered until then."""
 
-    def __init__(self, partial: Any) -> None:
+    def __init__(self, partial: object) -> None:
         self.partial = partial
 
 
 @dataclass(frozen=True)
-class Workers:
-    """Where chunks run: on the cluster at `scheduler`, or else on `threads`, by default all."""
-
+class Job:
+    threads: int = field(default_factory=lambda: os.process_cpu_count() or 1)
     scheduler: str | None = None
-    threads: int | None = None
+    progress: Progress | None = None
+    timeout: float = inf  # seconds from `started`
+    started: float = field(default_factory=time.monotonic)
+    stops: tuple[threading.Event, ...] = ()  # one is set once nobody waits for the result
 
     def __post_init__(self) -> None:
-        if self.threads is not None and self.threads < 1:
+        if self.threads < 1:
             raise InputError("the number of threads must be at least 1")
+        if not self.timeout > 0:
+            raise InputError("the timeout must be a positive number of seconds")
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0.0, self.started + self.timeout - time.monotonic())
+
+    def run[**P, Outcome](
+        self, work: Callable[P, Outcome], *arguments: P.args, **keywords: P.kwargs
+    ) -> Outcome:
+        """Call `work` with this as the current job."""
+        with _CURRENT.set(self):
+            return work(*arguments, **keywords)
+
+    def check(self) -> None:
+        """Long work calls this now and then, and so ends when it should."""
+        if not self.seconds_left:
+            raise self._out_of_time()
+        if any(stop.is_set() for stop in self.stops):
+            raise KeyboardInterrupt
+
+    def report(self, label: str, done: int, total: int) -> None:
+        if self.progress:
+            self.progress(label, done, total)
+
+    def bounded[Outcome](self, work: Callable[[], Outcome]) -> Outcome:
+        """The result of `work`, or OutOfTimeError at the deadline even if `work` never checks."""
+        if self.timeout == inf:
+            return self.run(work)
+        self.check()
+        stop, outcome = threading.Event(), Future[Outcome]()
+
+        def fulfil() -> None:
+            try:
+                outcome.set_result(replace(self, stops=(*self.stops, stop)).run(work))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        worker = threading.Thread(None, copy_context().run, WORKER_NAME, [fulfil], daemon=True)
+        worker.start()
+        try:
+            worker.join(min(self.seconds_left, threading.TIMEOUT_MAX))
+        finally:
+            stop.set()
+            worker.join(_GRACE_SECONDS)
+        if not outcome.done():
+            raise self._out_of_time()
+        return outcome.result()
 
     @contextmanager
     def map[Outcome](
-        self, work: Callable[[int], Outcome], count: int
+        self,
+        work: Callable[[int], Outcome],
+        count: int,
+        *,
+        portable: bool = False,
+        threaded: bool = True,
     ) -> Iterator[Iterator[Outcome]]:
         """Yield work(0), work(1), ... in order. Leaving the block drops what has not started.
 
-        Only a few chunks for each thread are in flight, so memory does not grow with `count`.
+        Work that is `portable` goes to the job's cluster if it has one. Work that is not
+        `threaded` runs in turn, and keeps the threads for maps of its own. Only a few chunks for
+        each thread are in flight, so memory does not grow with `count`.
         """
-        if self.scheduler is None and 1 in (count, self.threads):
-            yield map(work, range(count))
+        scheduler = self.scheduler if portable else None
+        if scheduler is None and (not threaded or 1 in (count, self.threads)):
+            yield (self.run(_checked, work, number) for number in range(count))
             return
-        pending: deque[Future[Outcome]] = deque()
-        with self._executor() as (executor, threads):
+        stop, pending = threading.Event(), deque[Future[Outcome]]()
+        # A chunk has one thread, so that maps within maps stay within the bound.
+        if scheduler is None:
+            inner = replace(self, threads=1, progress=None, stops=(*self.stops, stop))
+            task, place = partial(inner.run, _checked, work), self._threads()
+        else:
+            task, place = partial(_alone, work), connected(scheduler)
+        with place as pool:
 
             def outcomes() -> Iterator[Outcome]:
-                futures = (executor.submit(work, number) for number in range(count))
-                pending.extend(islice(futures, _IN_FLIGHT_PER_THREAD * threads))
+                futures = (pool.executor.submit(task, number) for number in range(count))
+                pending.extend(islice(futures, _IN_FLIGHT_PER_THREAD * pool.threads))
                 while pending:
-                    outcome = pending[0].result()
-                    pending.popleft()
+                    while not wait([pending[0]], _WATCH_SECONDS).done:
+                        self.check()
+                        pool.check()
+                    self.check()
+                    outcome = pending.popleft().result()
                     pending.extend(islice(futures, 1))
                     yield outcome
 
             try:
                 yield outcomes()
             finally:
+                stop.set()
                 for future in pending:
                     future.cancel()
 
-    def _executor(self) -> AbstractContextManager[tuple[Executor, int]]:
-        return _threads(self.threads) if self.scheduler is None else _cluster(self.scheduler)
+    def each[Outcome](self, work: Callable[[int], Outcome], count: int) -> list[Outcome]:
+        """All of `map`'s results, from local threads."""
+        with self.map(work, count) as outcomes:
+            return list(outcomes)
+
+    @contextmanager
+    def _threads(self) -> Iterator[Pool]:
+        with ThreadPoolExecutor(self.threads) as executor:
+            yield Pool(executor, self.threads)
+
+    def _out_of_time(self) -> OutOfTimeError:
+        return OutOfTimeError(f"no answer within {self.timeout:g} s; allow more by --timeout")
 
 
-def stop_if_unwanted() -> None:
-    """For a chunk that may wait for minutes, to call now and then: its job may have been left."""
-    if (left := _JOB_LEFT.get()) and left.is_set():
-        raise CancelledError
+_CURRENT: ContextVar[Job | None] = ContextVar("job", default=None)
 
 
-@contextmanager
-def _threads(count: int | None) -> Iterator[tuple[Executor, int]]:
-    from numba import config
-
-    threads = count or config.NUMBA_NUM_THREADS
-    left = threading.Event()
-    with ThreadPoolExecutor(threads, initializer=_JOB_LEFT.set, initargs=(left,)) as executor:
-        try:
-            yield executor, threads
-        finally:
-            left.set()
+def current() -> Job:
+    """Outside any job, work gets every core and all the time that it needs."""
+    return _CURRENT.get() or Job()
 
 
-@contextmanager
-def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
-    try:
-        import distributed
-    except ImportError:
-        raise ToolError("a scheduler needs Dask: pip install 'dask[distributed]'") from None
-    try:
-        # A Client that is given a malformed address hangs when it is collected.
-        distributed.comm.get_address_host_port(address)
-        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, NotImplementedError) as error:
-        raise ToolError(
-            f"cannot reach a Dask scheduler at {address!r} ({error}); "
-            "give tcp://HOST:PORT of a `dask scheduler`, or leave out --scheduler to run here"
-        ) from None
-    try:
-        try:
-            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
-        except TimeoutError:
-            raise ToolError(
-                f"the scheduler at {address!r} has no workers; start some with `dask worker`"
-            ) from None
-        yield client.get_executor(pure=False), sum(client.nthreads().values()) or 1
-    except (CancelledError, distributed.KilledWorker, distributed.comm.CommClosedError) as error:
-        raise ToolError(f"the cluster at {address!r} dropped the job: {error!r}") from None
-    finally:
-        client.close()
+def _checked[Outcome](work: Callable[[int], Outcome], number: int) -> Outcome:
+    current().check()
+    return work(number)
+
+
+def _alone[Outcome](work: Callable[[int], Outcome], number: int) -> Outcome:
+    return Job(threads=1).run(work, number)

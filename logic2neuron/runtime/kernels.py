@@ -3,15 +3,17 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from hashlib import sha256
-from inspect import getfile
-from pathlib import Path
 from typing import Any, cast
 
 import numba
 import numpy as np
 from numba.core import codegen, compiler, event
+
+from logic2neuron.core.errors import ToolError
+from logic2neuron.runtime.kernel_cache import cache_for
+
+if numba.config.DISABLE_JIT:
+    raise ToolError("the kernels only run when numba compiles them; unset NUMBA_DISABLE_JIT")
 
 # numba compiles a routine again for each width of integer that it is given. This leaves one.
 wide: Callable[[Any], int] = cast(Any, np.int64)
@@ -21,9 +23,7 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, keep the result on disk, and let threads run it side by side."""
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # No folder can be written, so each run compiles for itself.
-        compiled.enable_caching()
-        # numba watches only the kernel's own file, but its routines stand in the files beside it.
-        compiled._cache._cache_file._source_stamp = _fingerprint(Path(getfile(function)).parent)
+        compiled._cache = cache_for(function)
     return cast(Function, compiled)
 
 
@@ -70,12 +70,6 @@ class _RoutineCompiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _RoutineLibrary(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
-
-
-@cache
-def _fingerprint(folder: Path) -> bytes:
-    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
-    return sha256(b"".join(source for source in sources if __name__.encode() in source)).digest()
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

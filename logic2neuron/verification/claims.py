@@ -1,13 +1,11 @@
-"""What an engine is asked to decide, and with what means."""
+"""What an engine is asked to decide, and how it reports a wrong row."""
 
 from dataclasses import dataclass
 
 from logic2neuron.core.arrays import Bits
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.network import Network
-from logic2neuron.dynamics.rows import RowCount
-from logic2neuron.export.spice.options import DeckOptions
-from logic2neuron.runtime.jobs import Progress, Workers
+from logic2neuron.core.options import RowCount
 from logic2neuron.verification.verdicts import Witness
 
 
@@ -23,10 +21,7 @@ class Claim:
     gain: float | None
     rows: RowCount
     seed: int
-    seconds: float
-    deck: DeckOptions
-    workers: Workers
-    progress: Progress | None
+    seconds: float  # for the proof
     chosen: bool  # whether the user named the engines, and so will wait for them
     cycles: int | None = None  # of the clock; by default as many as are quick
 

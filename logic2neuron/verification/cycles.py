@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from logic2neuron.backends.protocol import Backend
 from logic2neuron.core.arrays import Bits, Floats
 from logic2neuron.core.closing import close
 from logic2neuron.core.errors import UndecidedError
-from logic2neuron.core.network import Network
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics.clocking import random_rows
 from logic2neuron.dynamics.rows import BETWEEN, Rows, read_levels
-from logic2neuron.export.spice.options import DeckOptions
 from logic2neuron.verification.claims import Claim, witness
 from logic2neuron.verification.sweeps import wanted
 from logic2neuron.verification.verdicts import Result, Status
@@ -22,37 +21,14 @@ _GENE_STATES = 64
 _ACCURACY = 0.01
 
 
-def run(claim: Claim) -> Result:
+def run(claim: Claim, backend: Backend, cost: str | None = None) -> Result:
+    """`cost` says how dear a cycle is, if not as dear as the claim's activation makes it."""
     if claim.network.has_genes:
         return _check_genes(claim)
     if not claim.network.latches:
         raise UndecidedError("there are no latches, and so no cycles to run")
-    rows = _rows(claim, _USUAL_CYCLES, claim.activation)
-    return _compare(
-        "cycles", claim, rows, levels(claim.network, rows, claim.activation, claim.gain)
-    )
-
-
-def run_in_spice(claim: Claim, options: DeckOptions, simulator: str) -> Result:
-    from logic2neuron.export.spice.runs import run_cycles
-
-    rows = _rows(claim, _SPICE_CYCLES, "spice")
-    return _compare(simulator, claim, rows, run_cycles(claim.network, rows, options, simulator))
-
-
-def levels(
-    machine: Network, rows: Bits, activation: str = "step", gain: float | None = None
-) -> Floats:
-    """Cycles x the outputs of `close(machine, show_state=True)`, just before the clock rises."""
-    from logic2neuron.dynamics.simulation import integrator
-    from logic2neuron.dynamics.stimuli import clock_for
-
-    closed, clock = close(machine, show_state=True), clock_for(machine, activation, gain)
-    stimulus = clock.added_to(clock.cycles(rows))
-    readings = clock.readings(stimulus.until)
-    times = np.union1d(stimulus.times, readings)
-    trace = integrator(closed, stimulus, closed.output_signals, activation, gain, _ACCURACY)
-    return trace(times)[times.searchsorted(readings)]
+    rows = _rows(claim, _SPICE_CYCLES if cost else _USUAL_CYCLES, cost or claim.activation)
+    return _compare(claim, rows, backend.cycles(claim.network, rows))
 
 
 def _rows(claim: Claim, usual: int, cost: str) -> Bits:
@@ -63,7 +39,7 @@ def _rows(claim: Claim, usual: int, cost: str) -> Bits:
     return np.vstack([rows, rows[-1:]])
 
 
-def _compare(engine: str, claim: Claim, inputs: Bits, found: Floats) -> Result:
+def _compare(claim: Claim, inputs: Bits, found: Floats) -> Result:
     """Each cycle is judged from the state that was found, which a don't-care may have chosen."""
     spec, network, count = claim.spec, claim.network, len(inputs) - 1
     columns = {name: n for n, name in enumerate(close(network, show_state=True).outputs)}
@@ -75,11 +51,11 @@ def _compare(engine: str, claim: Claim, inputs: Bits, found: Floats) -> Result:
     wrong = (bits != expected) & ~free
     if not wrong.any():
         detail = f"no fault in {count:,} clock cycles of random inputs (seed {claim.seed})"
-        return Result(engine, Status.UNDECIDED, f"{detail}; a sample is no proof", rows=count)
+        return Result(Status.UNDECIDED, f"{detail}; a sample is no proof", rows=count)
     place = cycle, output = divmod(int(wrong.argmax()), len(spec.outputs))
     level = float(results[place]) if bits[place] == BETWEEN else int(bits[place])
     fault = witness(spec, rows[cycle], output, expected[place], level)
-    return Result(engine, Status.REFUTED, f"in cycle {cycle:,}, {fault}", fault, cycle + 1)
+    return Result(Status.REFUTED, f"in cycle {cycle:,}, {fault}", fault, cycle + 1)
 
 
 def _check_genes(claim: Claim) -> Result:
@@ -103,6 +79,6 @@ def _check_genes(claim: Claim) -> Result:
             gene = int(wrong.argmax())
             output = network.free_outputs + gene
             fault = witness(spec, row, output, goals[output], round(float(headed[gene]), 3))
-            return Result("cycles", Status.REFUTED, str(fault), fault)
+            return Result(Status.REFUTED, str(fault), fault)
     detail = f"in the ODE every gene heads for its rule's value, from {len(rows):,} states"
-    return Result("cycles", Status.UNDECIDED, f"{detail}; a sample is no proof", rows=len(rows))
+    return Result(Status.UNDECIDED, f"{detail}; a sample is no proof", rows=len(rows))

@@ -21,21 +21,23 @@ _MOST_COUNTED_INPUTS = 20
 def run(claim: Claim) -> Result:
     spec, outcome, dynamics = claim.spec, _prove_weights(claim), _certify(claim)
     if isinstance(outcome, Unknown):
-        detail = f"no answer within {claim.seconds:g} s ({outcome.method}); allow more by --timeout"
-        return Result("proof", Status.UNDECIDED, detail)
+        detail = (
+            f"no answer within {claim.seconds:.2g} s ({outcome.method}); allow more by --timeout"
+        )
+        return Result(Status.UNDECIDED, detail)
     if isinstance(outcome, Counterexample):
         row = np.array(outcome.row, np.uint8)
         expected = int(evaluate(spec, [row])[0, outcome.output])
         fault = witness(spec, row, outcome.output, expected, 1 - expected)
         if dynamics.holds:
-            return Result("proof", Status.REFUTED, str(fault), fault)
+            return Result(Status.REFUTED, str(fault), fault)
         detail = f"by the weights alone, {fault}; the equations may differ, as {dynamics.reason}"
-        return Result("proof", Status.UNDECIDED, detail)
+        return Result(Status.UNDECIDED, detail)
     if not dynamics.holds:
-        return Result("proof", Status.UNDECIDED, f"the weights are right, but {dynamics.reason}")
+        return Result(Status.UNDECIDED, f"the weights are right, but {dynamics.reason}")
     ignored, free = _count_dont_cares(spec)
     weights = f"the weights are right on every row ({outcome.method}){free}; " if outcome else ""
-    return Result("proof", Status.VERIFIED, weights + dynamics.reason, ignored=ignored)
+    return Result(Status.VERIFIED, weights + dynamics.reason, ignored=ignored)
 
 
 def _prove_weights(claim: Claim) -> Proved | Counterexample | Unknown | None:

@@ -1,18 +1,19 @@
 """Running rows through an engine and comparing what it finds with the specification."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from logic2neuron.backends.protocol import Reach
 from logic2neuron.core.arrays import Bits, Flags, Floats
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.errors import UndecidedError
 from logic2neuron.core.evaluation import evaluate
 from logic2neuron.dynamics.rows import BETWEEN, Rows, read_levels
-from logic2neuron.runtime.jobs import Interrupted, Workers
+from logic2neuron.runtime import jobs
+from logic2neuron.runtime.jobs import Interrupted
 from logic2neuron.verification.claims import Claim, witness
 from logic2neuron.verification.verdicts import Result, Status, Witness
 
@@ -22,35 +23,22 @@ type Settle = Callable[[Bits], Floats]  # rows x inputs to the final levels, row
 _LARGEST_GROUP, _FEWEST_TASKS = 64, 256
 
 
-@dataclass(frozen=True)
-class Reach:
-    """Unless asked otherwise, an engine runs every row of up to `inputs`, and else a `sample`."""
-
-    inputs: int
-    sample: int
-    chunk_size: int
-
-    def rows(self, claim: Claim) -> Rows:
-        width = len(claim.spec.inputs)
-        usual = 1 << width if width <= self.inputs else self.sample
-        count = usual if claim.rows is None else claim.rows
-        return Rows.of(width, count, self.chunk_size, claim.seed)
-
-
 class _Checked(NamedTuple):
     rows: int
     ignored: int
     witness: Witness | None
 
 
-def sweep(engine: str, claim: Claim, settle: Settle, reach: Reach, workers: Workers) -> Result:
+def sweep(claim: Claim, settle: Settle, reach: Reach, portable: bool = True) -> Result:
     """Stop at the first wrong row. Chunks are read in order, so that row never varies."""
-    rows, done, ignored = reach.rows(claim), 0, 0
-    group = max(1, min(_LARGEST_GROUP, rows.chunks // _FEWEST_TASKS)) if workers.scheduler else 1
-    report = partial(claim.progress or (lambda *_: None), f"{engine}, rows")
+    job, width, done, ignored = jobs.current(), len(claim.spec.inputs), 0, 0
+    usual = 1 << width if width <= reach.inputs else reach.sample
+    rows = Rows.of(width, claim.rows or usual, reach.chunk_size, claim.seed)
+    group = max(1, min(_LARGEST_GROUP, rows.chunks // _FEWEST_TASKS)) if job.scheduler else 1
+    report = partial(job.report, "rows")
 
     def result(status: Status, detail: str, wrong: Witness | None = None) -> Result:
-        return Result(engine, status, detail, wrong, done, ignored)
+        return Result(status, detail, wrong, done, ignored)
 
     def cut_short(reason: object) -> Result:
         covered = f"; {rows.describe(done)} showed no fault" if done else ""
@@ -59,7 +47,8 @@ def sweep(engine: str, claim: Claim, settle: Settle, reach: Reach, workers: Work
     try:
         report(0, rows.count)
         work = partial(_check_group, claim.spec, settle, rows, group)
-        with workers.map(work, -(-rows.chunks // group)) as groups:
+        count = -(-rows.chunks // group)
+        with job.map(work, count, portable=portable, threaded=reach.threaded) as groups:
             for checked in groups:
                 done, ignored = done + checked.rows, ignored + checked.ignored
                 if checked.witness:

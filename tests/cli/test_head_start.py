@@ -3,9 +3,9 @@
 import subprocess
 
 import pytest
+from logic2neuron.cli.head_start import integrator_compiled_aside
 from numba.core import event
 
-from logic2neuron.cli.head_start import integrator_compiled_aside
 from logic2neuron.synthesis.search.graph import reorder
 from logic2neuron.synthesis.search.sweep import sweep
 

@@ -4,8 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from logic2neuron import InputError, Network, Neuron
 from logic2neuron.core.arrays import counting_rows

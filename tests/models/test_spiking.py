@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from logic2neuron.models.spiking import export_spiking, populate, simulate_spiking, verify_spiking
 from pytest import approx
 
 from logic2neuron.core.arrays import counting_rows
@@ -13,7 +14,6 @@ from logic2neuron.models.calibration import calibrate
 from logic2neuron.models.catalog import load_model, parse_model
 from logic2neuron.models.population import Population
 from logic2neuron.models.spikes import SPIKE_LEVEL, UNCLEAR, Window
-from logic2neuron.models.spiking import export_spiking, populate, simulate_spiking, verify_spiking
 from logic2neuron.verification.verdicts import Status
 
 ADDER = "carry = maj(a, b, c); sum = a ^ b ^ c"

@@ -3,8 +3,7 @@
 import random
 from math import inf
 
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from benchmarks.circuits import ripple_adder, skewed_prefix_adder
 from logic2neuron.proof.claims import Claim, are_equal, claims_from

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from benchmarks.circuits import array_multiplier, random_cnf, ripple_adder, skewed_prefix_adder
 from logic2neuron import compile, load, parse

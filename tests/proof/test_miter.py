@@ -1,7 +1,6 @@
 """The miter's form of a gate does not depend on how far it was simplified before."""
 
-from hypothesis import example, given
-from hypothesis import strategies as st
+from hypothesis import example, given, strategies as st
 
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.proof.miter import Miter

@@ -2,8 +2,7 @@ import random
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import Kind

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from logic2neuron import network as public
 from logic2neuron.analysis.explain.formulas import Writer
 from logic2neuron.analysis.explain.gates import cut_open, loops_of, neuron_gates
 from logic2neuron.analysis.explain.proving import read_and_prove
@@ -43,9 +44,9 @@ class Motif(NamedTuple):
         return f"{self.name}, {self.detail}" if self.detail else self.name
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class Explanation:
-    network: Network
+    network: public.Network
     logic: str  # in the formula language
     circuit: Circuit  # `logic` as the formula reader reads it
     proof: Proved | Unknown
@@ -57,11 +58,6 @@ class Explanation:
         """How many motifs have one of these names, with the parts of chains."""
         return sum(each.name in names for motif in self.motifs for each in (motif, *motif.parts))
 
-    def __repr__(self) -> str:
-        from logic2neuron.reports.explanation import summary
-
-        return summary(self)
-
 
 @collector_paused()
 def explain(
@@ -72,13 +68,12 @@ def explain(
     gain: float | None = None,
     centre: str | None = None,
     seconds: float = 60.0,
-    **options: Any,
 ) -> Explanation:
-    """Explain a network, or any other source once it is compiled with `options`.
+    """Explain a network, or any other source once it is compiled.
 
     `motifs` are further motif files or folders, and `seconds` limits the proof.
     """
-    library, network = entries(motifs), compile(source, **options)
+    library, network = entries(motifs), public.Network.adopt(compile(source))
     check_activation(network, activation, gain)
     if centre and activation != "sigmoid":
         raise InputError("only a sigmoid has a centre; add --activation sigmoid")

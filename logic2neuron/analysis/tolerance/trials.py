@@ -1,20 +1,17 @@
 """Monte Carlo trials: devices with random errors, each run on the same rows."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cached_property
 
 import numpy as np
 
+from logic2neuron.backends.protocol import Backend
 from logic2neuron.core.arrays import Bits, Flags, Floats
-from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
-from logic2neuron.dynamics.rows import LEVEL_BAND, read_levels
-from logic2neuron.export.spice.options import SIMULATORS, DeckOptions
-from logic2neuron.verification.sweeps import wanted
+from logic2neuron.dynamics.rows import read_levels
+from logic2neuron.export.spice.body import Values
 
-DISTRIBUTIONS = ("uniform", "normal")
-ENGINES = ("ode", *SIMULATORS)
 _SMALLEST_FACTOR = 0.01  # a normal error's tail must not change a sign or stop a clock
 _SYNAPSE_VISITS = 1 << 20  # in one chunk
 _MOST_DEVICES = 16  # in one chunk
@@ -33,48 +30,35 @@ class Trials:
     distribution: str
     tau_spread: float | None  # None to follow the spread
     deadline: float | None
-    engine: str
-    deck: DeckOptions  # with the activation and the gain
+    backend: Backend
     seed: int
 
-    @classmethod
-    def of(cls, spec: Circuit, network: Network, rows: Bits, **settings: Any) -> Self:
-        return cls(network, rows, *wanted(spec, rows), **settings)
-
     def __post_init__(self) -> None:
-        for name, allowed in ("distribution", DISTRIBUTIONS), ("engine", ENGINES):
-            if (value := getattr(self, name)) not in allowed:
-                raise InputError(f"unknown {name} {value!r}; choose from {', '.join(allowed)}")
         if not self.spreads or not all(0 <= s < 1 for s in (*self.spreads, self.tau_spread or 0)):
             raise InputError("a spread must be from 0 to under 100%, written as 5% or 0.05")
         if self.samples < 0:
             raise InputError("the number of samples must not be negative")
         if self.deadline is not None and not self.deadline > 0:
             raise InputError("the deadline must be a positive number of tau")
-        if self.deadline is not None and self.engine != "ode":
-            raise InputError("a deadline needs the engine ode; a deck is read once it has settled")
-        if self.deck.is_cmos and self.engine == "ode":
-            raise InputError("only a simulator can judge transistors; add --engine ngspice or xyce")
 
     @property
     def chunks(self) -> int:
         return -(-self.samples // self._chunk_size)
 
-    @property
+    @cached_property
     def _chunk_size(self) -> int:
-        if self.engine != "ode":
+        if not self.backend.reach(self.network).threaded:
             return 1
         visits = len(self.spreads) * len(self.rows) * (len(self.network.sources) + 1)
         return max(1, min(_MOST_DEVICES, _SYNAPSE_VISITS // visits))
 
     def describe(self) -> str:
         taus = "" if self.tau_spread is None else f" (tau by {100 * self.tau_spread:g}%)"
-        how = f"{self.deck.activation} equations" if self.engine == "ode" else "deck"
-        where = "" if self.engine == "ode" else f" ({self.deck.level}, in {self.engine})"
+        varied = f", threshold and tau{taus}" if "tau_spread" in self.backend.takes else ""
         late = "" if self.deadline is None else f" with a deadline of {self.deadline:g} tau"
         return (
-            f"{self.distribution} errors in each weight, threshold and tau{taus} "
-            f"of the {how}{where}{late}"
+            f"{self.distribution} errors in each weight{varied or ' and threshold'} "
+            f"of the {self.backend}{late}"
         )
 
     def run(self, chunk: int) -> tuple[Flags, Floats]:
@@ -92,30 +76,14 @@ class Trials:
             return generator.standard_normal(count)
         return generator.uniform(-1, 1, count)
 
-    def _rise_times(self, taus: Floats) -> Floats:
-        """How long each device's slowest output may take from its last switch to a valid level."""
-        neurons = self.network.output_signals - len(self.network.inputs)
-        slowest = taus[:, neurons[neurons >= 0]].max(axis=1, initial=0)
-        return np.asarray(-np.log(LEVEL_BAND) * slowest)
-
     def _at(self, spread: float, draws: Floats) -> tuple[Flags, Floats]:
-        network, deck = self.network, self.deck
-        nominal = network.weights, network.switch_points, network.taus
+        nominal = Values.nominal(self.network)
         scales = spread, spread, spread if self.tau_spread is None else self.tau_spread
         errors = np.hsplit(draws, np.cumsum([len(values) for values in nominal[:2]]))
-        weights, points, taus = (
+        devices = Values._make(
             values * np.maximum(1 + scale * error, _SMALLEST_FACTOR)
             for values, scale, error in zip(nominal, scales, errors, strict=True)
         )
-        if self.engine == "ode":
-            from logic2neuron.dynamics.integrators.numeric import run_varied
-
-            ran = run_varied(network, self.rows, weights, points, taus, deck.activation, deck.gain)
-            levels, times = ran.levels, ran.times.max(axis=1) + self._rise_times(taus)
-        else:
-            from logic2neuron.export.spice.runs import monte_carlo
-
-            levels = monte_carlo(network, self.rows, weights, points, taus, deck, self.engine)
-            times = np.full(len(draws), np.nan)
+        levels, times = self.backend.vary(self.network, self.rows, devices)
         right = ((read_levels(levels) == self.expected) | self.free).all(axis=(1, 2))
         return right if self.deadline is None else right & (times <= self.deadline), times

@@ -9,9 +9,10 @@ import numpy as np
 from logic2neuron.core.arrays import Bits
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.evaluation import run_machine
+from logic2neuron.core.options import RowCount
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics.clocking import USUAL_CYCLES, Clock, random_rows
-from logic2neuron.dynamics.rows import LEVEL_BAND, RowCount, Rows
+from logic2neuron.dynamics.rows import LEVEL_BAND, Rows
 from logic2neuron.export.spice import bench, state, text
 from logic2neuron.export.spice.body import SUPPLY
 from logic2neuron.export.spice.design import MOST_PORTS, Design

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass, replace
 from math import inf
+from typing import Literal, get_args
 
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.options import ACTIVATIONS, CompileOptions
 from logic2neuron.runtime.files import PathLike
 
-DIALECTS = ("ngspice", "xyce", "ltspice")
-LEVELS = ("behavioral", "cmos")
-SIMULATORS = ("ngspice", "xyce")
+type Dialect = Literal["ngspice", "xyce", "ltspice"]
+type Level = Literal["behavioral", "cmos"]
+type Simulator = Literal["ngspice", "xyce"]
+
+DIALECTS, LEVELS, SIMULATORS = (get_args(x.__value__) for x in (Dialect, Level, Simulator))
 
 # A transistor neuron whose summing node sees D unit conductances has a margin of VDD / (2 D).
 CMOS_CONDUCTANCE_LIMIT = 15

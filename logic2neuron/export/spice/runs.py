@@ -15,7 +15,8 @@ from logic2neuron.export.spice import bench, state
 from logic2neuron.export.spice.body import SUPPLY, Values
 from logic2neuron.export.spice.design import Design
 from logic2neuron.export.spice.options import SIMULATORS, DeckOptions
-from logic2neuron.export.spice.simulator import CORES, Deck, run, run_all
+from logic2neuron.export.spice.simulator import run
+from logic2neuron.runtime import jobs
 
 _DEFAULT = DeckOptions()
 _USUAL_ROWS = 64  # in one deck; more would cost more than linear time
@@ -44,7 +45,7 @@ def settle_rows(
     """Rows x outputs: the level of each output once a row has been held for the certified time."""
     design, table = _design(network, options, simulator), as_rows(rows, len(network.inputs))
     network.require_feed_forward("a truth table")
-    return _settle(design, [(None, part) for part in _split(design, table, CORES)], design.hold)
+    return _settle(design, [(None, part) for part in _split(design, table)], design.hold)
 
 
 def run_cycles(
@@ -81,10 +82,10 @@ def monte_carlo(
         raise InputError("the varied numbers must be those of `as_built(network, options)`")
     # Errors slow a neuron by its tau, and by the margin that they take.
     hold = 2 * design.hold * float((taus / built.taus).max(initial=1))
-    parts = _split(design, table, 1 if samples > 1 else CORES)
+    parts = _split(design, table, samples)
     varied = (Values(*sample) for sample in zip(weights, switch_points, taus, strict=True))
-    jobs = [(values, part) for values in varied for part in parts]
-    return _settle(design, jobs, hold).reshape(samples, len(table), len(built.outputs))
+    decks = [(values, part) for values in varied for part in parts]
+    return _settle(design, decks, hold).reshape(samples, len(table), len(built.outputs))
 
 
 def waveforms(
@@ -145,8 +146,9 @@ def _design(network: Network, options: DeckOptions, simulator: str) -> Design:
     return Design.of(network, replace(options, dialect=simulator))
 
 
-def _split(design: Design, rows: Bits, cores: int) -> list[Bits]:
-    """Equal shares of the rows, enough of them to keep `cores` busy."""
+def _split(design: Design, rows: Bits, devices: int = 1) -> list[Bits]:
+    """Equal shares of the rows, enough of them to keep the threads busy."""
+    cores = 1 if devices > 1 else jobs.current().threads
     if not len(rows):
         return []
     cost = (1 + len(design.network.names)) * design.hold / design.pace
@@ -154,16 +156,17 @@ def _split(design: Design, rows: Bits, cores: int) -> list[Bits]:
     return np.array_split(rows, min(len(rows), cores * -(-len(rows) // (size * cores))))
 
 
-def _settle(design: Design, jobs: Sequence[tuple[Values | None, Bits]], hold: float) -> Floats:
+def _settle(design: Design, decks: Sequence[tuple[Values | None, Bits]], hold: float) -> Floats:
     simulator = design.options.dialect
 
-    def write(job: tuple[Values | None, Bits]) -> tuple[Deck, bench.Bench]:
-        values, rows = job
+    def levels(number: int) -> Floats:
+        values, rows = decks[number]
         test = bench.for_rows(replace(design, values=values) if values else design, rows, hold)
         probes = dict.fromkeys(node for nodes in test.probes for node in nodes)
-        return test.runnable(_voltages(list(probes)), simulator), test
+        deck = test.runnable(_voltages(list(probes)), simulator)
+        return _read(test, run(deck, simulator, design.options.timeout))
 
-    parts = run_all(jobs, write, _read, simulator, design.options.timeout)
+    parts = jobs.current().each(levels, len(decks))
     empty = np.empty((0, len(design.network.outputs)))
     return np.vstack([empty, *(part / design.options.swing for part in parts)])
 

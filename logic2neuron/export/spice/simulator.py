@@ -6,10 +6,8 @@ import shutil
 import signal
 import subprocess
 import tempfile
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -19,19 +17,14 @@ import numpy as np
 from logic2neuron.core.errors import InputError, ToolError, UndecidedError, printable
 from logic2neuron.core.signals import Waveforms
 from logic2neuron.export.spice.text import RAW_FILE
-from logic2neuron.runtime.jobs import stop_if_unwanted
-
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+from logic2neuron.runtime import jobs
 
 _DECK_FILE = "deck.cir"
 _POLL_SECONDS = 0.005
-_STOP_SECONDS = 0.2
 _COMPLAINTS_SHOWN = 3
 _COMPLAINT = re.compile(r"^.*(?:error|abort|too small|fatal|could not).*$", re.I | re.M)
 # Ends a process group when it is signalled, or when its input closes because we have died.
 _WATCHDOG = 'trap "kill -9 -$1; exit" INT TERM HUP; read _; kill -9 -$1'
-
-_free_cores = threading.Semaphore(CORES)  # shared, as callers may have threads of their own
 
 
 class _Program(NamedTuple):
@@ -64,20 +57,19 @@ def run(
     deck: Deck,
     simulator: str = "ngspice",
     timeout: float = 300.0,
-    abandon: threading.Event | None = None,
 ) -> Waveforms:
     """The deck's columns in volts or amperes, at the simulator's own times in seconds."""
     program = _program(simulator)
     path = shutil.which(program.command)
     if path is None:
         raise ToolError(f"{program.command} is not on the PATH; {program.hint}")
-    with _free_cores, tempfile.TemporaryDirectory(prefix="logic2neuron-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="logic2neuron-") as scratch:
         folder = Path(scratch)
         (folder / _DECK_FILE).write_text(deck.text, encoding="utf-8")
         command = [os.path.abspath(path), *program.arguments, _DECK_FILE]
         try:
             with _started(command, folder) as process:
-                status = _wait(process, time.monotonic() + timeout, abandon or threading.Event())
+                status = _wait(process, time.monotonic() + timeout)
             if status is None:
                 raise UndecidedError(
                     f"{program.command} was stopped after {timeout:g} s; raise --deck-timeout, "
@@ -92,35 +84,6 @@ def run(
             cause = "no results were written" if isinstance(error, FileNotFoundError) else error
             message = "; ".join([f"{program.command} failed: {cause}", *said])
             raise ToolError(printable(message)) from None
-
-
-def run_all[Job, Key, Outcome](
-    jobs: Sequence[Job],
-    write: Callable[[Job], tuple[Deck, Key]],
-    digest: Callable[[Key, Waveforms], Outcome],
-    simulator: str = "ngspice",
-    timeout: float = 300.0,
-) -> list[Outcome]:
-    """Write, run and digest a deck for each job, one to a core. A failure stops them all."""
-    abandon = threading.Event()
-
-    def work(job: Job) -> Outcome:
-        deck, key = write(job)
-        return digest(key, run(deck, simulator, timeout, abandon))
-
-    pool = ThreadPoolExecutor(CORES)
-    try:
-        futures = [pool.submit(work, job) for job in jobs]
-        pending = set(futures)
-        while pending:
-            stop_if_unwanted()
-            done, pending = wait(pending, _STOP_SECONDS, FIRST_EXCEPTION)
-            for finished in done:
-                finished.result()
-        return [future.result() for future in futures]
-    finally:
-        abandon.set()
-        pool.shutdown(cancel_futures=True)
 
 
 def _program(simulator: str) -> _Program:
@@ -161,12 +124,10 @@ def _kill_group(leader: int) -> None:
         os.killpg(leader, signal.SIGKILL)
 
 
-def _wait(
-    process: subprocess.Popen[bytes], deadline: float, abandon: threading.Event
-) -> int | None:
+def _wait(process: subprocess.Popen[bytes], deadline: float) -> int | None:
     while process.poll() is None and time.monotonic() < deadline:
-        if abandon.wait(_POLL_SECONDS):
-            break
+        jobs.current().check()
+        time.sleep(_POLL_SECONDS)
     return process.returncode
 
 

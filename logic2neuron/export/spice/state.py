@@ -27,16 +27,6 @@ def clock_of(machine: Network, options: DeckOptions) -> Clock:
     return Clock.of(Design.of(machine, options).network, lambda part: Design.of(part, options).hold)
 
 
-def paced(network: Network, options: DeckOptions) -> tuple[Network, float | None, Clock | None]:
-    """The network as it is built, how long a row must last if that is known, and its clock."""
-    design = Design.of(network, options)
-    if network.is_machine:
-        clock = clock_of(design.network, options)
-        return design.network, clock.period, clock
-    settles = network.is_feed_forward and not network.has_genes
-    return design.network, design.hold if settles else None, None
-
-
 def for_cycles(design: Design, clock: Clock, stimulus: Stimulus) -> bench.Bench:
     """A bench for a closed machine, whose rows are its cycles. `stimulus` lacks the clock."""
     driven = clock.added_to(checked(len(design.network.inputs) - 1, stimulus))

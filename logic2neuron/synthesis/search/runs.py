@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from logic2neuron.runtime import jobs
 from logic2neuron.synthesis.search.adders import extract_adders
 from logic2neuron.synthesis.search.balancing import COVER, hurry, set_deadlines
 from logic2neuron.synthesis.search.graph import Array, Graph, reorder
@@ -22,7 +23,6 @@ class Run:
     def __init__(self, graph: Graph, logs: list[Array] | None = None) -> None:
         self.graph = graph
         self.logs = logs or []
-        self.abandoned = False  # set from another thread, as on Ctrl-C
         self._window = new_window()
         self._bench = np.zeros(1, BENCH)
 
@@ -106,8 +106,7 @@ class Run:
         self._bench["plan"] = plan.as_record()
         self.graph.state["work"] += _WORK_OF_A_CALL
         while len(order):
-            if self.abandoned:
-                raise KeyboardInterrupt
+            jobs.current().check()
             order = order[kernel(self.graph, self._window, self._bench, order, *extras) :]
             self._empty_log()
 

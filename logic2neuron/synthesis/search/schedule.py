@@ -1,12 +1,12 @@
 """Which passes run, in what order, and for how long."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import starmap
 
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.derivation import Rewriting
+from logic2neuron.runtime import jobs
 from logic2neuron.synthesis.lowering import Limits
 from logic2neuron.synthesis.search.graph import MOST_TERMS, from_circuit, to_circuit
 from logic2neuron.synthesis.search.plan import Plan
@@ -124,15 +124,7 @@ def _fewest_levels(run: Run, plan: Plan, work: float, has_adders: bool) -> Run:
 def _race(run: Run, lines: Sequence[Line], stage: int) -> list[Run]:
     """Take each line on its own fork and thread. The seeds fix the results, whatever the cores."""
     rivals = [run.fork(stage * len(lines) + number) for number in range(len(lines))]
-    with ThreadPoolExecutor(len(lines)) as threads:
-        running = [threads.submit(*pair) for pair in zip(lines, rivals, strict=True)]
-        try:
-            for future in running:
-                future.result()
-        except BaseException:
-            for rival in rivals:
-                rival.abandoned = True
-            raise
+    jobs.current().each(lambda number: lines[number](rivals[number]), len(lines))
     return rivals
 
 

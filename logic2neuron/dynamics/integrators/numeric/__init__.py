@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from logic2neuron.core.arrays import Bits, Floats, Ints, as_rows
 from logic2neuron.core.errors import InputError, UndecidedError
 from logic2neuron.core.network import Network
+from logic2neuron.core.options import DEFAULT_ACCURACY
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics import bounds
 from logic2neuron.dynamics.integrators import row_batches
@@ -24,7 +25,6 @@ from logic2neuron.dynamics.integrators.row_batches import (
 from logic2neuron.runtime.kernels import kernel, routine
 from logic2neuron.runtime.lanes import WIDTH, Table, greater, load, store, table, where
 
-DEFAULT_ACCURACY = 1e-4  # of waveforms, as a share of the swing
 FINEST_ACCURACY = 1e-6
 
 _REST = 2e-5

@@ -1,61 +1,34 @@
-"""`logic2neuron timing`: settling time, critical path and glitches."""
+"""A network's timing as text and as plain values."""
 
-import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
 
-import click
-
-from logic2neuron.cli.progress import ProgressDisplay, row_count
-from logic2neuron.cli.source import Source, activation_options, with_source
-from logic2neuron.core.errors import InputError, printable
-from logic2neuron.core.units import format_time, seconds
-
-if TYPE_CHECKING:
-    from logic2neuron.analysis.timing import Case, Slowest, Timing
+from logic2neuron.analysis import timing
+from logic2neuron.analysis.timing import Case, Slowest
+from logic2neuron.core.errors import printable
+from logic2neuron.core.units import format_time
+from logic2neuron.reports.base import Json, Report
 
 _MOST_LISTED = 16
 
 
-@click.command("timing")
-@with_source
-@activation_options
-@click.option("--tau", metavar="TIME", help="The time constant, such as 10ns.")
-@click.option("--rows", type=row_count, metavar="N|all", help="How many rows to try.")
-@click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="For samples.")
-@click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
-def command(
-    source: Source,
-    activation: str,
-    gain: float | None,
-    tau: str | None,
-    rows: Any,
-    seed: int,
-    as_json: bool,
-) -> None:
-    """Report the settling time, the critical path and glitches."""
-    from logic2neuron.analysis.timing import timing
+class Timing(Report, timing.Timing):
+    """What `timing` finds. Its attributes give times in units of the time constant.
 
-    unit = None if tau is None else seconds(tau)
-    if unit == 0:
-        raise InputError("the time constant must be positive")
-    with ProgressDisplay() as progress:
-        found = timing(
-            source.network,
-            activation=activation,
-            gain=gain,
-            rows=rows,
-            seed=seed,
-            progress=progress,
-        )
-    if as_json:
-        click.echo(json.dumps(_as_json(found, unit), indent=2))
-    else:
-        for title, text in _lines(found, unit):
-            click.echo(f"{title:<16}{printable(text)}")
+    `certificate.settling_time` and `last_switch` are proved bounds, and `critical_path` lists the
+    signals that set them. `slowest_row`, `slowest_change` and `glitches` are the worst cases found.
+    """
+
+    tau: float | None  # in seconds, if times are to be shown in them
+
+    def as_dict(self) -> Json:
+        """Plain values, ready for JSON. Times are in seconds if tau was given."""
+        return _as_json(self, self.tau)
+
+    def __str__(self) -> str:
+        return "\n".join(f"{title:<16}{printable(text)}" for title, text in _lines(self, self.tau))
 
 
-def _lines(found: Timing, tau: float | None) -> Iterator[tuple[str, str]]:
+def _lines(found: timing.Timing, tau: float | None) -> Iterator[tuple[str, str]]:
     def slowest(worst: Slowest) -> str:
         return f"last output switch at {format_time(worst.time, tau)}, {_case(found, worst.case)}"
 
@@ -89,7 +62,7 @@ def _lines(found: Timing, tau: float | None) -> Iterator[tuple[str, str]]:
         yield "", "... --json lists them all"
 
 
-def _case(found: Timing, case: Case) -> str:
+def _case(found: timing.Timing, case: Case) -> str:
     values = dict(zip(found.network.inputs, case.row, strict=True))
     row = " ".join(f"{name}={value}" for name, value in values.items()) or "the only row"
     if len(values) > _MOST_LISTED:
@@ -99,13 +72,13 @@ def _case(found: Timing, case: Case) -> str:
     return f"when {case.changed} {'falls' if values[case.changed] else 'rises'} from {row}"
 
 
-def _as_json(found: Timing, tau: float | None) -> dict[str, Any]:
+def _as_json(found: timing.Timing, tau: float | None) -> Json:
     scale, holds = tau or 1, found.certificate.holds
 
-    def case(of: Case) -> dict[str, Any]:
+    def case(of: Case) -> Json:
         return {"row": dict(zip(found.network.inputs, of.row, strict=True)), "changed": of.changed}
 
-    def slowest(worst: Slowest | None) -> dict[str, Any] | None:
+    def slowest(worst: Slowest | None) -> Json | None:
         return None if worst is None else {"last_switch": worst.time * scale, **case(worst.case)}
 
     return {

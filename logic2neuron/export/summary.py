@@ -1,6 +1,5 @@
 """A network's size and speed in a few lines."""
 
-from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.closing import close
 from logic2neuron.core.errors import printable
 from logic2neuron.core.network import Network
@@ -11,12 +10,9 @@ _MOST_LISTED = 12
 _LONGEST_LINE = 200
 
 
-def summarize(
-    logic: Circuit | Network, network: Network, activation: str, gain: float | None
-) -> str:
-    """The source as it was read, the neurons of a small network, and its figures."""
-    reading = logic.reading if isinstance(logic, Circuit) else ()
-    rows = [("read as", line) for line in reading[:_MOST_LISTED]]
+def summary(network: Network) -> str:
+    """The neurons of a small network, and its figures with step neurons."""
+    rows = []
     if len(network.names) <= _MOST_LISTED:
         rows += [("neuron", line) for line in _definitions(network)]
     rows += [
@@ -25,7 +21,7 @@ def summarize(
         *_state(network),
         ("neurons", str(len(network.names))),
         ("synapses", str(len(network.sources))),
-        *_speed(network, activation, gain),
+        *_speed(network),
     ]
     return "\n".join(f"{label:<14} {_shortened(text)}" for label, text in rows)
 
@@ -39,12 +35,12 @@ def _state(network: Network) -> list[tuple[str, str]]:
     return [("latches", f"{len(network.latches)}, which add {added} neurons to those below")]
 
 
-def _speed(network: Network, activation: str, gain: float | None) -> list[tuple[str, str]]:
+def _speed(network: Network) -> list[tuple[str, str]]:
     if not network.is_feed_forward:
         return [("depth", "none: the network has loops")]
     if network.has_genes:
         return []
-    certificate = certify(network, activation, gain)
+    certificate = certify(network)
     settling = f"{certificate.settling_time:.3g} tau, to within 1%"
     rows = [
         ("depth", str(network.depth)),
@@ -52,7 +48,7 @@ def _speed(network: Network, activation: str, gain: float | None) -> list[tuple[
         ("settling time", settling if certificate.holds else f"unknown: {certificate.reason}"),
     ]
     if network.latches and certificate.holds:
-        rows.append(("clock period", f"{clock_for(network, activation, gain).period:g} tau"))
+        rows.append(("clock period", f"{clock_for(network).period:g} tau"))
     return rows
 
 

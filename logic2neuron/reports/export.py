@@ -1,0 +1,28 @@
+"""What `save` has written."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from logic2neuron.core.errors import counted, printable
+from logic2neuron.network import Network
+from logic2neuron.reports.base import Report
+
+
+@dataclass(frozen=True, repr=False)
+class Export(Report):
+    """The `path` that `save` has written, and the `network` in it.
+
+    For a transistor deck, `costs` holds lines on its devices, and on its delay and energy.
+    """
+
+    path: Path
+    network: Network
+    costs: tuple[str, ...] = ()
+
+    def write(self, stream: TextIO, saved: bool = False) -> None:
+        stream.writelines(f"{cost}\n" for cost in self.costs)
+
+    def __str__(self) -> str:
+        written = printable(f"{self.path} holds {counted(len(self.network.names), 'neuron')}")
+        return "\n".join([written, *self.costs])
