@@ -79,11 +79,13 @@ def untuned(_):
     """Circuits that played no part in choosing the settings. ABC runs here, on the same file."""
     print_header("Circuit", "ABC", "Ours", "Lead")
     paths = [corpus() / "mcnc" / f"{name}.pla" for name in MCNC.split()]
-    paths += [corpus() / "mcnc" / f"{name}.blif" for name in ("alu2", "i3")]
+    paths.append(corpus() / "mcnc/alu2.blif")
     generated = [circuits.skewed_prefix_adder(47), circuits.ripple_adder(29)]
     generated += [circuits.comparator(53), circuits.sorter(5, 7), circuits.sorter(13, 1)]
     leads = []
     with tempfile.TemporaryDirectory() as folder:
+        paths.append(Path(folder) / "i3.blif")  # It was published without its .end.
+        paths[-1].write_text((corpus() / "mcnc/i3.blif").read_text() + ".end\n")
         for circuit in generated:
             paths.append(Path(folder) / f"{circuit.name}.blif")
             logic2neuron.save(logic2neuron.compile(circuit, style="gates"), paths[-1])

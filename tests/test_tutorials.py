@@ -13,7 +13,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs" / "tutorials").glob("*.md"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_commands_print_what_the_page_shows(page, cli, program, tmp_path, monkeypatch):
+def test_commands_print_what_the_page_shows(page, cli, program, tmp_path, monkeypatch, request):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     blocks = "".join(re.findall(r"```console\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
@@ -21,6 +21,8 @@ def test_commands_print_what_the_page_shows(page, cli, program, tmp_path, monkey
     assert steps
     if "ngspice" in blocks:
         program("ngspice")
+    if ".nir" in blocks:
+        request.getfixturevalue("nir")
     for command, *shown in steps:
         name, *arguments = shlex.split(command)
         if name == "logic2neuron":

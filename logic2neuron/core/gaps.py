@@ -7,7 +7,7 @@ from functools import lru_cache
 from math import ceil, gcd, lcm
 
 _MOST_GRID_POINTS = 1 << 20
-_MOST_SEARCHED_WEIGHTS = 28
+MOST_SEARCHED_WEIGHTS = 28
 
 
 @lru_cache(maxsize=1 << 12)
@@ -50,7 +50,7 @@ def _nearest_sums(weights: Sequence[int], bound: int) -> tuple[int, int]:
             reachable |= reachable << weight
         below, above = reachable & ((1 << bound) - 1), reachable >> bound
         return below.bit_length() - 1, bound + (above & -above).bit_length() - 1
-    if len(weights) > _MOST_SEARCHED_WEIGHTS:
+    if len(weights) > MOST_SEARCHED_WEIGHTS:
         return bound - 1, bound
     silent, firing, others = 0, total, _subset_sums(weights[1::2])
     for part in _subset_sums(weights[::2]):

@@ -14,6 +14,7 @@ from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import Circuit, Latch
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.gaps import gap, on_grid
+from logic2neuron.core.ranges import LARGEST_LITERAL_SUM, RANGE, in_range, is_held
 
 
 class Neuron(NamedTuple):
@@ -68,7 +69,9 @@ class Network:
         latches: Iterable[Latch] = (),
         name: str = "network",
     ) -> Self:
-        return cls(
+        """Refuses numbers that a double cannot hold, or that lie outside `core.ranges`."""
+        _check_digits(neurons)
+        network = cls(
             inputs=tuple(inputs),
             names=tuple(n.name for n in neurons),
             starts=np.fromiter(accumulate((len(n.sources) for n in neurons), initial=0), np.int64),
@@ -84,6 +87,8 @@ class Network:
             latches=tuple(latches),
             name=name,
         )
+        _check_ranges(network)
+        return network
 
     @cached_property
     def neurons(self) -> tuple[Neuron, ...]:
@@ -232,3 +237,39 @@ class Network:
     def _slices(self, per_synapse: Ints | Floats) -> Iterator[tuple[int, ...]]:
         values, starts = tuple(per_synapse.tolist()), self.starts.tolist()
         return map(values.__getitem__, map(slice, starts, starts[1:]))
+
+
+def _check_digits(neurons: Sequence[Neuron]) -> None:
+    # Each type apart, since a whole number can equal a double that prints as another.
+    numbers = [*chain.from_iterable(n.weights for n in neurons), *(n.threshold for n in neurons)]
+    for kind in set(map(type, numbers)) - {float}:
+        for number in {number for number in numbers if type(number) is kind}:
+            if not is_held(number):
+                name = next(n.name for n in neurons if number in (*n.weights, n.threshold))
+                raise InputError(f"{name[:60]!r} has a number that a double cannot hold; round it")
+
+
+def _check_ranges(network: Network) -> None:
+    everyone, taus, initial = np.arange(len(network.names)), network.taus, network.initial
+    sums = [
+        ("a weight", network.weights, network.targets),
+        ("the threshold", network.thresholds, everyone),
+    ]
+    checks = [(*part, in_range(part[1]), RANGE) for part in sums] + [
+        ("the tau", taus, everyone, in_range(taus) & (taus >= 0), f"{RANGE}, and not negative"),
+        ("the initial value", initial, everyone, (initial >= 0) & (initial <= 1), "from 0 to 1"),
+    ]
+    if network.literal:
+        small = network.weight_sums + np.abs(network.thresholds) <= LARGEST_LITERAL_SUM
+        rule = (
+            "whole in a literal network, where the magnitudes of a neuron's weights and "
+            f"threshold add up to {LARGEST_LITERAL_SUM:g} at most"
+        )
+        checks += [
+            (what, values, owners, (values == values.round()) & small[owners], rule)
+            for what, values, owners in sums
+        ]
+    for what, values, owners, is_right, rule in checks:
+        for place in np.flatnonzero(~is_right)[:1].tolist():
+            name = network.names[owners[place]][:60]
+            raise InputError(f"{what} of {name!r} is {values[place]}, and must be {rule}")

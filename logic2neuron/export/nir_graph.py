@@ -15,14 +15,10 @@ import numpy as np
 
 from logic2neuron.core.arrays import Floats, Ints
 from logic2neuron.core.closing import close
-from logic2neuron.core.errors import InputError, ToolError
+from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
 from logic2neuron.export.sums import as_sums, layers
-
-try:
-    import nir
-except ImportError:
-    raise ToolError("NIR files need the nir package: pip install nir") from None
+from logic2neuron.readers.networks.nir_package import nir
 
 _MOST_WEIGHTS = 1 << 26
 _MOST_NODES = 20_000

@@ -4,11 +4,11 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.errors import InputError, Place
@@ -37,16 +37,16 @@ class Format(NamedTuple):
 FORMATS = {
     "logic": Format("formulas.formula", ("logic",), options=("textbook",)),
     "network": Format("networks.network_file", ("json",)),
-    "npz": Format("networks.matrices", ("npz",), binary=True),
+    "npz": Format("networks.matrices", ("npz",), options=("units",), binary=True),
     "nir": Format("networks.nir_graph", ("nir",), binary=True),
     "cnf": Format("circuits.dimacs", ("cnf", "dimacs")),
     "bench": Format("circuits.bench", ("bench",)),
-    "blif": Format("circuits.blif", ("blif",)),
+    "blif": Format("circuits.blif", ("blif",), options=("top",)),
     "aiger": Format("circuits.aiger", ("aig", "aag"), binary=True),
     "pla": Format("tables.pla", ("pla",)),
     "eqn": Format("circuits.eqn", ("eqn",)),
     "bnet": Format("genes.bnet", ("bnet",)),
-    "verilog": Format("circuits.verilog", ("v",)),
+    "verilog": Format("circuits.verilog", ("v",), options=("top",)),
     "csv": Format("tables.truth_table", ("csv", "tsv"), options=("outputs",)),
 }
 _BY_SUFFIX = {suffix: entry for entry in FORMATS.values() for suffix in entry.suffixes}
@@ -61,11 +61,14 @@ def parse(
     format: str = "logic",
     textbook: bool = False,
     outputs: Sequence[str] | None = None,
+    top: str | None = None,
+    units: str | None = None,
 ) -> Circuit | Network:
     """Read a formula, or the contents of a file in another `format`."""
     data = text.encode(errors="replace") if isinstance(text, str) else text
     file = "formula" if format == "logic" else f"<{format}>"
-    return _read(data, file, _named(format), textbook, outputs)
+    given = {"textbook": textbook, "outputs": outputs, "top": top, "units": units}
+    return _read(data, file, _named(format), given)
 
 
 def load(
@@ -74,15 +77,13 @@ def load(
     format: str | None = None,
     textbook: bool = False,
     outputs: Sequence[str] | None = None,
+    top: str | None = None,
+    units: str | None = None,
 ) -> Circuit | Network:
     """Read a file, which may be compressed. Its suffix gives the format, unless `format` does."""
-    stem, suffix = _split(path)
-    entry = _named(format) if format else _BY_SUFFIX.get(suffix)
-    data = read_bytes(path)
-    if entry is None:
-        message = f"the suffix names no format; give one with --from: {_CHOICES}"
-        raise InputError(message, Place(str(path)))
-    logic = _read(data, str(path), entry, textbook, outputs)
+    data, stem = read_bytes(path), _split(path)[0]
+    given = {"textbook": textbook, "outputs": outputs, "top": top, "units": units}
+    logic = _read(data, str(path), _of_file(path, format), given)
     if isinstance(logic, Circuit) and logic.name == "circuit" and stem.isprintable():
         return replace(logic, name=stem)
     return logic
@@ -94,18 +95,38 @@ def read_source(
     format: str | None = None,
     textbook: bool = False,
     outputs: Sequence[str] | None = None,
+    top: str | None = None,
+    units: str | None = None,
 ) -> Circuit | Network:
     """Read what a command was given: a file, a formula, or - for standard input."""
+    given: dict[str, Any] = {"textbook": textbook, "outputs": outputs, "top": top, "units": units}
     if argument == "-":
         if format is None:
             raise InputError(f"standard input needs its format; give one with --from: {_CHOICES}")
         entry = _named(format)
-        return _read(read_stream(sys.stdin.buffer, "<stdin>"), "<stdin>", entry, textbook, outputs)
+        return _read(read_stream(sys.stdin.buffer, "<stdin>"), "<stdin>", entry, given)
+    if _is_file(argument):
+        return load(argument, format=format, **given)
+    return parse(argument, format=format or "logic", **given)
+
+
+def reading_options(argument: str, format: str | None = None) -> tuple[str, ...]:
+    """The keywords besides `format` that `read_source` takes for this argument."""
+    entry = _of_file(argument, format) if _is_file(argument) else _named(format or "logic")
+    return entry.options
+
+
+def _is_file(argument: str) -> bool:
     exists = os.path.exists(argument) and not os.path.isdir(argument)
     looks_like_file = _split(argument)[1] in _BY_SUFFIX or _PATH.fullmatch(argument)
-    if exists or (looks_like_file and not re.search(r"[\n\0]|\s#", argument)):
-        return load(argument, format=format, textbook=textbook, outputs=outputs)
-    return parse(argument, format=format or "logic", textbook=textbook, outputs=outputs)
+    return exists or bool(looks_like_file and not re.search(r"[\n\0]|\s#", argument))
+
+
+def _of_file(path: PathLike, format: str | None) -> Format:
+    if entry := _named(format) if format else _BY_SUFFIX.get(_split(path)[1]):
+        return entry
+    message = f"the suffix names no format; give one with --from: {_CHOICES}"
+    raise InputError(message, Place(str(path)))
 
 
 def _split(path: PathLike) -> tuple[str, str]:
@@ -122,11 +143,13 @@ def _named(format: str) -> Format:
     raise InputError(f"unknown format {quoted(format)}; choose from {_CHOICES}")
 
 
-def _read(
-    data: bytes, file: str, entry: Format, textbook: bool, outputs: Sequence[str] | None
-) -> Circuit | Network:
+def _read(data: bytes, file: str, entry: Format, given: Mapping[str, object]) -> Circuit | Network:
+    for option, value in given.items():
+        if option not in entry.options and value is not None and value is not False:
+            takers = ", ".join(name for name, other in FORMATS.items() if option in other.options)
+            message = f"--{option} does not apply to this format; it is for {takers}"
+            raise InputError(message, Place(file))
     reader = import_module(f"logic2neuron.readers.{entry.module}")
-    given = {"textbook": textbook, "outputs": outputs}
     source = (data, file) if entry.binary else (Document(decode(data, file), file),)
     with collector_paused():
         logic: Circuit | Network = reader.parse(*source, **{o: given[o] for o in entry.options})

@@ -1,18 +1,21 @@
 """Named nets in any order, checked and resolved into a Circuit."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from itertools import chain, islice
 
 from logic2neuron.core.builder import CircuitBuilder
-from logic2neuron.core.circuit import Circuit, Latch
+from logic2neuron.core.circuit import FALSE, Circuit, Latch
 from logic2neuron.core.errors import InputError, printable
 from logic2neuron.readers.operations import Expression, Operation, flatten, wire
 from logic2neuron.readers.ordering import Loop, Missing, in_order
 from logic2neuron.readers.text import Document, quoted
+from logic2neuron.readers.unknowns import MOST_UNKNOWN_PINS, Levels, possible_levels, unknown
 
 _MOST_NAMES_COMPARED = 20_000
 _MOST_MEMBERS_SHOWN = 20
+_SET_UNKNOWNS = "give it a value, as `setundef -zero` does in Yosys"
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
@@ -59,7 +62,8 @@ class Netlist:
     def assign(self, net: str, expression: Expression, offset: int) -> None:
         self.drive(net, *flatten(expression), offset)
 
-    def resolve(self) -> Circuit:
+    def resolve(self, *, spare_unread: bool = False) -> Circuit:
+        """With `spare_unread`, a gate that no port depends on may read an undefined net."""
         given = self.inputs + [latch.name for latch in self.latches]
         ports = self.outputs | {
             latch.next: (net, self.offsets[latch.name]) for latch, net in self.latches.items()
@@ -67,22 +71,57 @@ class Netlist:
         builder = CircuitBuilder(given)
         literals = self.literals = dict(zip(given, builder.input_literals, strict=True))
         operations, reads, literal_of = self.operations, self.reads, literals.__getitem__
-        for net in self._order(given, list(ports.values())):
+        order = self._order(given, list(ports.values()), spare_unread)
+        for net in order:
             literals[net] = operations[net](builder, list(map(literal_of, reads[net])))
+        free = {port: literals[net] for port, net in self.dont_cares.items()}
+        for port, literal in self._unknown_rows(builder, order, ports).items():
+            free[port] = builder.any_of([free.get(port, FALSE), literal])
         return builder.finish(
             {port: literals[net] for port, (net, _) in ports.items()},
-            dont_cares={port: literals[net] for port, net in self.dont_cares.items()},
+            dont_cares=free,
             latches=self.latches,
             name=self.name,
             reading=self.reading,
         )
 
-    def _order(self, given: list[str], ports: list[tuple[str, int]]) -> list[str]:
+    def _unknown_rows(
+        self, builder: CircuitBuilder, order: list[str], ports: dict[str, tuple[str, int]]
+    ) -> dict[str, int]:
+        """For each output that an unknown value reaches, the literal of the rows where it does."""
+        levels: dict[str, Levels] = {}
+        for net in order if unknown in self.operations.values() else ():
+            count = sum(pin in levels for pin in self.reads[net])
+            if count > MOST_UNKNOWN_PINS:
+                message = f"$undef reaches more than {MOST_UNKNOWN_PINS} pins of {quoted(net)}"
+                raise self._error(f"{message}; {_SET_UNKNOWNS}", net, self.offsets[net])
+            if count or self.operations[net] is unknown:
+                pins = [levels.get(pin, self.literals[pin]) for pin in self.reads[net]]
+                levels[net] = possible_levels(builder, self.operations[net], pins)
+        rows = {p: builder.all_of(levels[net]) for p, (net, _) in ports.items() if net in levels}
+        for latch in self.latches:
+            if rows.get(latch.next):
+                message = f"$undef reaches the latch {quoted(latch.name)}; {_SET_UNKNOWNS}"
+                raise self._error(message, latch.name, self.offsets[latch.name])
+        return rows
+
+    def _order(self, given: list[str], ports: list[tuple[str, int]], spare: bool) -> list[str]:
         # Synthesis tools leave second names for nets that they removed; unread, they are no fault.
         gates = (net for net, operation in self.operations.items() if operation is not wire)
-        roots = chain(gates, (net for net, _ in ports), self.dont_cares.values())
+        needed = [*(net for net, _ in ports), *self.dont_cares.values()]
         try:
-            return in_order(roots, self.reads, given)
+            try:
+                return in_order(chain(gates, needed), self.reads, given)
+            except Missing as missing:
+                if not spare:
+                    raise
+                order = in_order(needed, self.reads, given)
+                logging.getLogger(__name__).warning(
+                    "%s: %s is never defined, but no output depends on it",
+                    self.document.file,
+                    quoted(missing.path[-1]),
+                )
+                return order
         except Missing as missing:
             *readers, net = missing.path
             offset = self.offsets[readers[-1]] if readers else dict(ports)[net]

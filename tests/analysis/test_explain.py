@@ -201,7 +201,10 @@ def test_loops():
     assert not explain(network("", "a", **allies)).count("winner-take-all", "ring oscillator")
 
 
-def test_gene_networks_open_and_closed(tmp_path):
+@pytest.mark.parametrize("name", ["genes.npz", "genes.nir"])
+def test_gene_networks_open_and_closed(name, tmp_path, request):
+    if name.endswith(".nir"):
+        request.getfixturevalue("nir")
     genes = parse("targets, factors\na, !c\nb, !a\nc, !b", format="bnet")
     assert labels(explain(genes)) == ["ring oscillator"]
     toggle = compile(
@@ -210,14 +213,13 @@ def test_gene_networks_open_and_closed(tmp_path):
             format="bnet",
         )
     )
-    for name in "genes.npz", "genes.nir":
-        save(toggle, tmp_path / name)
-        found = explain(tmp_path / name)
-        assert not found.network.taus.all() and isinstance(found.proof, Proved)
-        assert [latch.name for latch in found.circuit.latches] == list("abcd")
-        assert np.array_equal(
-            truth_table(found.circuit)[:, -4:], truth_table(toggle.to_circuit())[:, -4:]
-        )
+    save(toggle, tmp_path / name)
+    found = explain(tmp_path / name)
+    assert not found.network.taus.all() and isinstance(found.proof, Proved)
+    assert [latch.name for latch in found.circuit.latches] == list("abcd")
+    assert np.array_equal(
+        truth_table(found.circuit)[:, -4:], truth_table(toggle.to_circuit())[:, -4:]
+    )
 
 
 def test_no_time_is_no_proof(cli):

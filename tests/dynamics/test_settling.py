@@ -115,7 +115,7 @@ def test_the_naive_chain_of_the_published_equations_gets_nand_wrong():
         run_changes(naive, [[1, 1]], [[0, 1]])
 
 
-@pytest.mark.parametrize("scale", [1e-300, 1e-9, 1e9, 1e300])
+@pytest.mark.parametrize("scale", [1e-100, 1e-9, 1e9, 5e99])
 def test_the_scale_of_the_weights_does_not_matter(scale):
     neurons = [Neuron("n", [0], [scale], scale), Neuron("m", [1, 2], [scale, scale], 2 * scale)]
     found = run_rows(Network.of("ab", neurons, {"out": 3}), counting_rows(2))

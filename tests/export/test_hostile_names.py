@@ -93,9 +93,7 @@ def check_verilog(path, program):
     assert truth_table(load(path.with_name("y.blif"))).tolist() == EXPECTED.tolist()
 
 
-def check_nir(path, _):
-    import nir
-
+def check_nir(path, nir):
     metadata = nir.read(path).metadata
     names = [json.loads(metadata[key]) for key in ("name", "inputs", "outputs")]
     assert names == [TITLE, INPUTS, NEURONS]
@@ -135,10 +133,11 @@ CHECKS = {
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
-def test_every_export_format(program, tmp_path, suffix):
+def test_every_export_format(program, tmp_path, suffix, request):
     program("dot")
+    tool = request.getfixturevalue("nir") if suffix == ".nir" else program
     save(NETWORK, tmp_path / f"{FILE}{suffix}")
-    CHECKS[suffix](tmp_path / f"{FILE}{suffix}", program)
+    CHECKS[suffix](tmp_path / f"{FILE}{suffix}", tool)
 
 
 @pytest.mark.parametrize("level", ["behavioral", "cmos"])

@@ -19,7 +19,7 @@ from tests.support import random_circuit, truth_table
 
 WRITERS = {"blif": blif, "verilog": verilog}
 READ_BY_ABC = """
-    iscas85/c17.bench iscas85/c432.bench iscas85/c2670.bench mcnc/C17.blif mcnc/i3.blif
+    iscas85/c17.bench iscas85/c432.bench iscas85/c2670.bench mcnc/C17.blif
     mcnc/alu2.blif epfl/ctrl.blif epfl/ctrl.v epfl/router.aig epfl/cavlc.aig eqn/hd01.eqn
     mcnc/rd53.pla mcnc/con1.pla mcnc/bw.pla mcnc/inc.pla mcnc/tms.pla mcnc/sqrt8.pla
 """

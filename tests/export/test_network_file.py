@@ -58,6 +58,23 @@ def test_neurons_are_sorted_unless_they_loop():
         ('"tau": 2.5', '"tau": 1, "tau": 2', "11:103: the key 'tau' is given twice"),
         ("-0.2", "NaN", "11:61: expected a number"),
         ("-0.2", "1e999", "11:61: expected a number"),
+        (
+            "-0.2",
+            "1e-310",
+            "11:61: expected a number here that is 0, or of a magnitude from 1e-100",
+        ),
+        ("-0.2", "5e-324", "11:61: expected a number"),
+        ("-0.2", "1e-999", "11:61: expected a number"),
+        ("-0.2", "1e-" + "9" * 30, "11:61: expected a number"),
+        ("-0.2", "9007199254740993", "11:61: a double cannot hold this number"),
+        ('"threshold": 0.1', '"threshold": 0.50000000000000001', "the nearest is 0.5"),
+        ('"tau": 2.5', '"tau": 1e-999', "11:93: expected a number"),
+        ('"tau": 2.5', '"tau": false', "11:93: expected a number"),
+        (
+            '"version": 1',
+            '"version": 1, "literal": true',
+            "a weight of 'one' is 0.1, and must be whole",
+        ),
         ("-0.2", '"1"', "11:61: expected a number"),
         ('"both": -0.2', '"boht": -0.2', "'boht' is no input or neuron; did you mean 'both'?"),
         ('"name": "one"', '"name": "a"', "11:14: the name 'a' is taken"),
@@ -72,6 +89,11 @@ def test_neurons_are_sorted_unless_they_loop():
 )
 def test_refusals(old, new, message):
     assert message in refusal(SAVED.replace(old, new), "network")
+
+
+@pytest.mark.parametrize("number", ["-0.20", "-2E-1", "-200e-3"])
+def test_any_spelling_of_a_number_that_is_held(number):
+    assert render(parse(SAVED.replace("-0.2", number), format="network")) == SAVED
 
 
 def test_the_examples():

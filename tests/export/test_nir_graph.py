@@ -10,8 +10,6 @@ from logic2neuron.dynamics.integrators.reference import trajectory
 from tests.export.samples import FEED_FORWARD, FULL_ADDER, LATCH, RING, chain, every_row
 from tests.support import random_circuit
 
-nir = pytest.importorskip("nir")
-
 NETWORKS = {name: lambda network=network: network for name, network in FEED_FORWARD.items()}
 NETWORKS["adder"] = lambda: compile(ripple_adder(3))
 NETWORKS |= {s: lambda s=s: compile(random_circuit(3), style=s) for s in ("gates", "literal")}
@@ -25,7 +23,7 @@ class Machine:
         self.state = {
             name: np.zeros((batch, *node.output_type["output"])) + node.metadata.get("initial", 0)
             for name, node in graph.nodes.items()
-            if isinstance(node, nir.LI | nir.Delay)
+            if type(node).__name__ in ("LI", "Delay")
         }
 
     def step(self, rows, dt=None):
@@ -37,15 +35,15 @@ class Machine:
 
         def leaving(name):
             node = self.graph.nodes[name]
-            if isinstance(node, nir.Linear):
+            if type(node).__name__ == "Linear":
                 return arriving(name) @ node.weight.T
-            if isinstance(node, nir.Threshold):
+            if type(node).__name__ == "Threshold":
                 return (arriving(name) > node.threshold) * 1.0
             return known[name]
 
         for name, value in self.state.items():
             node, drive = self.graph.nodes[name], arriving(name)
-            if isinstance(node, nir.LI):
+            if type(node).__name__ == "LI":
                 goal = node.v_leak + node.r * drive
                 drive = goal + (value - goal) * np.exp(-dt / node.tau)
             self.state[name] = drive
@@ -53,7 +51,7 @@ class Machine:
 
 
 @pytest.fixture
-def written(tmp_path):
+def written(nir, tmp_path):
     def write_and_read(network, **options):
         save(network, tmp_path / "x.nir", **options)
         return nir.read(tmp_path / "x.nir")

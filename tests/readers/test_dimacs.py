@@ -17,6 +17,9 @@ from tests.support import truth_table
         ("1 0\n0\n", "00"),
         ("p cnf 3 1\n1 0\n", "00001111"),
         ("p cnf 1 0\n", "11"),
+        ("p cnf 2 2\n1 2 0\n-1 -2\n", "0110"),
+        ("p cnf 3 2\n1 2 0\nx1 2 -3 0\n", "00010110"),
+        ("x 1 -1 2 0\nx-1 0\n1 -2 0", "1000"),
         ("c 5 0\np  cnf 2  2 \n 1\t-1 2 0\nc 1 0\n2 2 0\nc end", "0101"),
     ],
 )
@@ -36,7 +39,11 @@ def test_meaning(text, table):
         ("p cnf 2 2\n1 0\nc 7 - é\n2 -3 0", "4:3: this variable is beyond the header's 2"),
         ("p cnf 2 1\n1 2 c 0", "2:4: the last clause has no closing 0"),
         ("p wcnf 1 1\n3 1 0", "1:1: unexpected 'p'"),
-        ("p cnf 2 1\nx1 2 0", "2:1: unexpected 'x1'"),
+        ("p cnf 2 1\nx1 2", "2:1: unexpected 'x1'"),
+        ("p cnf 2 1\nx1 3 0", "2:4: this variable is beyond"),
+        ("1\nx1 2 0\n2 0", "2:1: the clause before this one has no closing 0"),
+        ("p cnf 2 3\n1 0\n2\n", "the last clause has no closing 0"),
+        ("1 0\n%\n2 0", "3:1: unexpected '2 0'"),
         ("", "no 'p cnf' line"),
     ],
 )

@@ -12,7 +12,7 @@ import pytest
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.evaluation import evaluate
 from logic2neuron.readers import limits
-from logic2neuron.readers.formats import load, parse, read_source
+from logic2neuron.readers.formats import load, parse, read_source, reading_options
 from tests.readers.support import columns, refusal
 from tests.readers.writers import WRITERS, random_graph, written
 
@@ -23,7 +23,8 @@ TEXT_FORMATS = [format for format in WRITERS if format != "aig"]
 def test_random_circuits_read_back(format):
     for seed in range(25):
         graph = random_graph(seed, inputs=2 + seed % 4, gates=5 + 4 * seed)
-        circuit = parse(written(graph, format), format=format, outputs=graph.output_names)
+        outputs = graph.output_names if format == "csv" else None
+        circuit = parse(written(graph, format), format=format, outputs=outputs)
         rows, values = zip(*graph.rows(), strict=True)
         width = 1 if format == "cnf" else 3
         assert evaluate(circuit, rows).tolist() == [list(row[:width]) for row in values]
@@ -35,7 +36,9 @@ def test_line_ends_and_a_byte_order_mark_change_nothing(format):
     data = written(random_graph(1), format)
     expected = columns(parse(data, format=format))
     variants = [data.replace(b"\n", end) for end in (b"\r\n", b"\r", b" \n\n")]
-    for variant in [*variants, b"\xef\xbb\xbf" + data, data.rstrip(), b"\n" + data]:
+    if format != "aag":  # There only the line's end shows that the last number is whole.
+        variants.append(data.rstrip())
+    for variant in [*variants, b"\xef\xbb\xbf" + data, b"\n" + data]:
         assert columns(parse(variant, format=format)) == expected
 
 
@@ -59,7 +62,7 @@ RICH_SOURCES = [
     (
         "blif",
         b".model t\n.inputs a\n.outputs y\n.subckt s p=a q=y\n.exdc\n.names a y\n1 1\n.end\n"
-        b".model s\n.inputs p\n.outputs q\n.latch p q re c 1\n.end\n",
+        b".model s\n.inputs p\n.outputs q\n.clock c\n.latch p q re c 1\n.end\n",
     ),
     (
         "verilog",
@@ -154,6 +157,14 @@ def test_a_source_is_a_file_a_formula_or_standard_input(tmp_path, monkeypatch):
             read_source(argument)
 
 
+def test_an_option_is_refused_where_it_cannot_apply():
+    assert "--top does not apply to this format; it is for blif, verilog" in refusal("a", top="m")
+    for option, value in ("textbook", True), ("outputs", ["y"]), ("units", "relu"):
+        assert f"--{option} does not apply" in refusal("1 0", "cnf", **{option: value})
+    assert reading_options("a & b") == ("textbook",)
+    assert reading_options("x.v.gz") == reading_options("-", "blif") == ("top",)
+
+
 def test_other_encodings_pass_only_in_comments():
     assert columns(parse(b"c J\xf6rg\n1 0", format="cnf")) == {"out": "01"}
     assert "save it as UTF-8" in refusal(b"\xe4,y\n0,1\n1,0", "csv")
@@ -163,11 +174,21 @@ def test_other_encodings_pass_only_in_comments():
 def test_the_corpus_has_the_ports_of_its_manifest(corpus):
     with open(corpus / "MANIFEST.csv") as manifest:
         entries = [entry for entry in csv.DictReader(manifest) if entry["format"] != "bnet"]
+    # The literals of AIGER's properties, where the manifest leaves them out.
+    properties = {
+        "cnt1.aag": 1,
+        "cnt1e.aag": 1,
+        "s2cfair.aig": 7,
+        "intervention_inputs_model.aag": 1,
+    }
     for entry in entries:
-        circuit = load(corpus / entry["file"])
+        path = corpus / entry["file"]
+        if path.name == "i3.blif":  # It was published without its .end.
+            circuit = parse(path.read_text() + ".end\n", format="blif")
+        else:
+            circuit = load(path)
         state = len(circuit.latches)
-        # For this file the manifest follows ABC, which counts properties as outputs.
-        outputs = 0 if entry["file"] == "aiger/mult2.aig" else int(entry["outputs"])
+        outputs = int(entry["outputs"]) + properties.get(path.name, 0)
         found = len(circuit.inputs) - state, len(circuit.outputs) - state, state
         assert found == (int(entry["inputs"]), outputs, int(entry["latches"])), entry["file"]
     assert len(entries) > 100

@@ -35,6 +35,9 @@ def test_pla_types(kind, table):
         (".i 1\n.o 2\n.p 1\n.ilb a<0>\n.ob z1\n1 10", {"z1": "01", "z1_2": "00"}),
         (".i 2\n.o 1\n.type esop\n1- 1\n-1 1", {"z0": "0110"}),
         (".i 1\n.o 1\n", {"z0": "00"}),
+        (".i 2\n.o 1\n#.phase 0\n0- 1\n-0 1\n.e\n", {"z0": "0001"}),
+        (".i 2\n.o 2\n#.phase 10\n11 11\n00 --\n", {"z0": "-001", "z1": "-110"}),
+        (".i 2\n.o 1\n.phase 0\n11 1\n", {"z0": "0001"}),
     ],
 )
 def test_pla_layouts(text, tables):
@@ -50,6 +53,11 @@ def test_pla_layouts(text, tables):
         (".i 2\n.o 1\n.p 2\n11 1\n", "cut short: .p promises 2 cubes"),
         (".o 1\n1 1", "the number of inputs is missing"),
         (".i 2\n.o 1\n~1 1", "3:1: an input must be"),
+        (".i 2\n.o 1\n#.phase 01\n11 1", "3:1: expected one #.phase line"),
+        (".i 2\n.o 1\n11 1\n.e\n00 1\n", "5:1: the table goes on after .e"),
+        (".i 2\n.o 1\n.type esop\n11 -", "4:1: an output of .type esop cannot be -"),
+        (".i 1\n.o 1\n.ob y\n.olb z\n", "4:1: .ob is given twice"),
+        ("111\n.i 2\n.o 1\n", "1:1: a cube must come after"),
         (".mv 3 2 4\n", "multiple-valued"),
         (".i 2\n.o 1\n.ilb a a", "3:1: expected 2 different names"),
     ],

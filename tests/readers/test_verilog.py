@@ -34,12 +34,45 @@ def module(body, ports="input a, b, output y"):
             module(r"wire \a[0] = ~a[0]; assign \y! = \a[0] ;", r"input [1:0] a, output \y! "),
             {"y!": "1010"},
         ),
+        (
+            module(
+                r"wire [1:0] p = {q, ~q}; assign y = {\p[0] & p[1], p[0]};",
+                r"input \p[0] , q, output [1:0] y",
+            ),
+            {"y[1]": "0001", "y[0]": "1010"},
+        ),
+        (module("assign y = b[1];", "input a, [1:0] b, output y"), {"y": "00110011"}),
+        ("`celldefine " + module("assign y = a;"), {"y": "0011"}),
         (module(f"assign y = {'~(b ^ ' * 3000}a{')' * 3000};"), {"y": "0011"}),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_meaning(text, tables):
     assert columns(parse(text, format="verilog")) == tables
+
+
+def test_an_escaped_port_keeps_its_name():
+    text = module(r"wire [1:0] p; assign y = \p[0] ;", r"input \p[0] , output y")
+    assert parse(text, format="verilog").inputs == ("p[0]",)
+
+
+def test_ports_of_another_width_agree_with_icarus(program, tmp_path, caplog):
+    path = tmp_path / "m.v"
+    pins = ["~a", "a ~^ b", "~{a, b, a}", "a ? ~b : b", "2", "b"]
+    body = "\n".join(f"both u{i}({pin}, y[{3 * i + 2}:{3 * i}]);" for i, pin in enumerate(pins))
+    inner = "module both(input [1:0] x, output [1:0] y); assign y = x; endmodule\n"
+    path.write_text(inner + module(body, "input a, b, output [17:0] y"))
+    assert simulated(program, path, "m", [1, 1], [18]) == truth_table(load(path)).tolist()
+    assert "the port 'x' has 2 bit(s) and is joined to 1" in caplog.text
+
+
+def test_the_top_module_is_never_guessed(tmp_path):
+    text = HALF + module("assign y = a | b;") + "module lost(output y); gone g(y); endmodule"
+    assert "'half', 'm', 'lost' could each be the top module" in refusal(text, "verilog")
+    assert "no module 'hlaf'; did you mean 'half'?" in refusal(text, "verilog", top="hlaf")
+    (path := tmp_path / "m.v").write_text(text)
+    assert columns(load(path)) == {"y": "0111"}
+    assert columns(load(path, top="half")) == {"s": "0110", "c": "0001"}
 
 
 def test_expressions_agree_with_icarus(program, tmp_path):
@@ -74,6 +107,11 @@ def test_expressions_agree_with_icarus(program, tmp_path):
         (module(f"assign y = a[{10**30}];"), "2:14: an index has at most 18 digits"),
         (module("assign y = a + b;"), "2:14: '+' is not structural Verilog"),
         (module("always @(*) y = a;"), "2:1: 'always' is not structural Verilog"),
+        (module("logic t = a; assign y = t;"), "2:7: only a wire follows the value"),
+        (
+            module(r"assign \p[0] = 0;", r"input [1:0] p, output \p[0] "),
+            "'p[0]' is named like a bit",
+        ),
         (module("and (y);"), "and takes its output and then its inputs"),
         (module("half h(.z(a));") + HALF, "'half' has no port 'z'"),
         (module("input a;", "a, y"), "1:13: the port 'y' is declared as neither"),
@@ -84,6 +122,22 @@ def test_refusals(text, message):
     assert message in refusal(text, "verilog")
 
 
+def through_yosys(program, path):
+    """The circuit that the command in the refusal of `path` gives."""
+    with pytest.raises(InputError) as caught:
+        load(path)
+    name, *arguments = shlex.split(caught.value.message.partition("with: ")[2])
+    subprocess.run([program(name), *arguments], check=True, capture_output=True, timeout=60)
+    return load(path.with_suffix(".blif"))
+
+
+def test_the_yosys_command_keeps_an_asynchronous_reset(program, tmp_path):
+    body = "always @(posedge clk or posedge rst) if (rst) q <= 0; else q <= d;"
+    (path := tmp_path / "m.v").write_text(module(body, "input clk, rst, d, output reg q"))
+    tables = [table[:8] for table in columns(through_yosys(program, path)).values()]
+    assert tables == ["01010000", "00110000"]  # q and its next value, over rst, d and the held bit
+
+
 def test_the_yosys_command_in_the_refusal_works(program, tmp_path):
     path = tmp_path / "my adder.v"
     path.write_text(
@@ -91,11 +145,7 @@ def test_the_yosys_command_in_the_refusal_works(program, tmp_path):
         "module top(input clock, a, b, output [1:0] s, output reg q); add u(a, b, s);\n"
         "initial q = 1; always @(posedge clock) if (a) q <= b; endmodule\n"
     )
-    with pytest.raises(InputError) as caught:
-        load(path)
-    name, *arguments = shlex.split(caught.value.message.partition("with: ")[2])
-    subprocess.run([program(name), *arguments], check=True, capture_output=True, timeout=60)
-    circuit = load(path.with_suffix(".blif"))
+    circuit = through_yosys(program, path)
     assert (circuit.inputs, circuit.latches[0].initial) == (("clock", "a", "b", "q"), 1)
     tables = {name: table[:8] for name, table in columns(circuit).items()}
     assert tables == {"s[0]": "00111100", "s[1]": "00000011", "q": "01010101", "next q": "01010011"}

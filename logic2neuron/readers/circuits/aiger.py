@@ -40,6 +40,9 @@ class _Line(NamedTuple):
     offset: int
 
 
+type Shown = dict[str, list[list[_Line]]]  # by section, the literals of each entry
+
+
 class _Cursor:
     """A place in the file, which is held as one character to a byte."""
 
@@ -78,6 +81,10 @@ class _Cursor:
             if not self.document.text[match.end() if match else self.offset :].strip():
                 message = f"the file is cut short: {message}"
             raise self.document.error(message, match.start(1) if match else self.offset)
+        could_go_on = len(numbers) < max(widths) or 0 < 5 * numbers[-1] <= self.variables
+        if could_go_on and not match[0].endswith("\n"):
+            message = "the last line has no end, so the file may be cut short; if not, add one"
+            raise self.document.error(message, match.end())
         self.offset = match.end()
         return _Line(numbers, match.start(1))
 
@@ -88,13 +95,13 @@ def parse(data: bytes, file: str) -> Circuit:
     cursor = _Cursor(Document(data.decode("latin-1"), file))
     inputs = [] if cursor.binary else cursor.section("i")
     latches = _latches(cursor)
-    outputs = cursor.section("o")
-    _skip_properties(cursor)
+    shown = _shown(cursor)
+    outputs = [line for groups in shown.values() for group in groups for line in group]
     if cursor.binary:
         circuit = _binary(cursor, data, latches, outputs)
     else:
         circuit = _ascii(cursor, inputs, latches, outputs)
-    return _named(cursor, circuit, latches)
+    return _named(cursor, circuit, latches, shown)
 
 
 def _latches(cursor: _Cursor) -> list[_Line]:
@@ -109,17 +116,15 @@ def _latches(cursor: _Cursor) -> list[_Line]:
     return latches
 
 
-def _skip_properties(cursor: _Cursor) -> None:
-    cursor.section("b")
-    cursor.section("c")
+def _shown(cursor: _Cursor) -> Shown:
+    """The outputs, and the properties, whose literals become outputs too."""
+    shown = {key: [[line] for line in cursor.section(key)] for key in "obc"}
     sizes = [cursor.line(_SECTIONS["j"]).numbers[0] for _ in range(cursor.counts["j"])]
-    for _ in range(sum(sizes)):
-        cursor.literals(_SECTIONS["j"])
-    cursor.section("f")
-    if aside := [
-        f"{_SECTIONS[key]} ({cursor.counts[key]})" for key in "bcjf" if cursor.counts[key]
-    ]:
-        _log.warning("%s: left aside: %s", cursor.document.file, ", ".join(aside))
+    shown["j"] = [[cursor.literals(_SECTIONS["j"]) for _ in range(size)] for size in sizes]
+    shown["f"] = [[line] for line in cursor.section("f")]
+    if found := [f"{_SECTIONS[key]} ({len(shown[key])})" for key in "bcjf" if shown[key]]:
+        _log.info("%s: read as plain outputs: %s", cursor.document.file, ", ".join(found))
+    return shown
 
 
 def _conjunction(first: int, second: int) -> Operation:
@@ -198,26 +203,43 @@ def _deltas(cursor: _Cursor, data: bytes) -> Ints:
     return deltas
 
 
-def _named(cursor: _Cursor, circuit: Circuit, lines: list[_Line]) -> Circuit:
-    document = cursor.document
-    names = {key: [f"{key}{index}" for index in range(cursor.counts[key])] for key in "ilo"}
+def _symbols(cursor: _Cursor) -> dict[str, list[str]]:
+    """By section, the name of each entry."""
+    document, seen = cursor.document, set()
+    names = {key: [f"{key}{index}" for index in range(cursor.counts[key])] for key in "ilobcjf"}
     while match := _SYMBOL.match(document.text, cursor.offset):
         key, index, name = match[1], int(match[2]), match[3].encode("latin-1").strip()
         if index >= cursor.counts[key]:
             message = f"the header declares only {cursor.counts[key]} {_SECTIONS[key]}"
             raise document.error(message, match.start(1))
-        if key in names and name:
+        if (key, index) in seen:
+            raise document.error(f"{key}{index} is named twice", match.start(1))
+        if cursor.binary and match.end() == len(document.text):
+            raise document.error("the file is cut short within this name", match.start(3))
+        seen.add((key, index))
+        if name:
             names[key][index] = name.decode(errors="replace")
         cursor.offset = match.end()
     if not _COMMENT_OR_END.match(document.text, cursor.offset):
         rest = document.text[cursor.offset :].lstrip()
         message = f"unexpected {quoted(rest[:20])}; after the header's gates come symbols or c"
         raise document.error(message, len(document.text) - len(rest))
+    return names
+
+
+def _named(cursor: _Cursor, circuit: Circuit, lines: list[_Line], shown: Shown) -> Circuit:
+    names = _symbols(cursor)
+    ports = [
+        name if len(group) == 1 else f"{name}[{place}]"
+        for key, groups in shown.items()
+        for name, group in zip(names[key], groups, strict=True)
+        for place in range(len(group))
+    ]
     inputs = distinct(names["i"] + names["l"])
     resets = (line.numbers[2] if line.numbers[2] < 2 else None for line in lines)
     latches = tuple(map(Latch, inputs[len(names["i"]) :], resets))
     nexts = [latch.next for latch in latches]
-    outputs = distinct(names["o"], reserved=nexts)
-    if inputs + outputs != names["i"] + names["l"] + names["o"]:
-        _log.warning("%s: ports that share a name have been numbered", document.file)
+    outputs = distinct(ports, reserved=nexts)
+    if inputs + outputs != names["i"] + names["l"] + ports:
+        _log.warning("%s: ports that share a name have been numbered", cursor.document.file)
     return replace(circuit, inputs=tuple(inputs), outputs=(*outputs, *nexts), latches=latches)

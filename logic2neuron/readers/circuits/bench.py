@@ -1,5 +1,7 @@
 """ISCAS BENCH, with the look-up tables and constants that ABC adds."""
 
+import logging
+
 from lark import Token
 
 from logic2neuron.core.circuit import Circuit
@@ -12,7 +14,9 @@ _GRAMMAR = Grammar("bench", Tokens(), "expected INPUT(a), OUTPUT(y) or a gate li
 _MANY_INPUTS = {name: GATES[name] for name in ("and", "nand", "or", "nor", "xor", "xnor")}
 _ONE_INPUT = {"not": GATES["not"], "inv": GATES["not"], "buf": GATES["buf"], "buff": GATES["buf"]}
 _CONSTANTS = {"gnd": GATES["false"], "vdd": GATES["true"]}
+_FLIP_FLOPS = {"dff": None, "dff0": 0, "dff1": 1}  # each with its initial value
 _MOST_TABLE_INPUTS = 16
+_log = logging.getLogger(__name__)
 
 
 def parse(document: Document) -> Circuit:
@@ -23,11 +27,15 @@ def parse(document: Document) -> Circuit:
             _gate(netlist, token, head, arguments[:-1].split(",") if arguments else [])
         elif head.lower() == "input":
             netlist.add_input(arguments[:-1], offset_of(token))
+        elif arguments[:-1] in netlist.outputs:
+            _log.warning("%s lists the output %s twice", document.file, quoted(arguments[:-1]))
         else:
             netlist.add_output(arguments[:-1], offset_of(token))
     if not netlist.outputs and not netlist.latches:
         raise document.error("there is no OUTPUT; is the file cut short?", document.end)
-    return netlist.resolve()
+    if GATES["ite"] in netlist.operations.values():
+        _log.warning("%s: MUX(s, a, b) is read as ABC reads it: a if s is 1, else b", document.file)
+    return netlist.resolve(spare_unread=True)
 
 
 def _gate(netlist: Netlist, token: Token, head: str, operands: list[str]) -> None:
@@ -35,14 +43,14 @@ def _gate(netlist: Netlist, token: Token, head: str, operands: list[str]) -> Non
     kind, offset = written.lower(), offset_of(token)
     if kind == "dffrse" and operands[1:] == ["gnd"] * 4:  # ABC's spelling of a plain flip-flop
         kind, operands = "dff", operands[:1]
-    if kind == "dff" and len(operands) == 1:
-        netlist.add_latch(net, operands[0], None, offset)
+    if kind in _FLIP_FLOPS and len(operands) == 1:
+        netlist.add_latch(net, operands[0], _FLIP_FLOPS[kind], offset)
         return
     operation = _operation(kind, len(operands))
     if operation is None:
         raise netlist.document.error(
             f"unknown gate {quoted(written)} with {len(operands)} inputs; BENCH has AND, NAND, "
-            "OR, NOR, XOR and XNOR, and with one input NOT, BUFF and DFF",
+            "OR, NOR, XOR and XNOR, MUX with three inputs, and NOT, BUFF and DFF with one",
             netlist.document.find(written, offset),
         )
     netlist.drive(net, operation, operands, offset)
@@ -53,6 +61,8 @@ def _operation(kind: str, inputs: int) -> Operation | None:
         return _CONSTANTS.get(kind)
     if kind in _MANY_INPUTS:
         return _MANY_INPUTS[kind]
+    if kind == "mux" and inputs == 3:
+        return GATES["ite"]
     digits = kind.removeprefix("lut0x")
     if digits != kind and digits and not digits.strip("0123456789abcdef"):
         table = int(digits, 16)

@@ -57,4 +57,4 @@ def parse(document: Document) -> Circuit:
                 netlist.add_output(token.value, offset_of(token))
     if not netlist.outputs:
         raise document.error("no OUTORDER names an output; is the file cut short?", document.end)
-    return netlist.resolve()
+    return netlist.resolve(spare_unread=True)

@@ -1,7 +1,6 @@
 """Putting a Network together from neurons that arrive in any order, or as matrices."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,14 +8,18 @@ import numpy as np
 from logic2neuron.core.arrays import Floats
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network, Neuron
+from logic2neuron.core.ranges import RANGE, in_range, is_held
 from logic2neuron.readers.ordering import Loop, neuron_order
 from logic2neuron.readers.text import quoted
 
-_LARGEST = 1e100
-
 
 def assemble(
-    inputs: Sequence[str], neurons: Sequence[Neuron], outputs: Mapping[str, int], **fields: Any
+    inputs: Sequence[str],
+    neurons: Sequence[Neuron],
+    outputs: Mapping[str, int],
+    *,
+    name: str,
+    literal: bool = False,
 ) -> Network:
     """Like `Network.of`, but sorts the neurons into topological order if there is one."""
     signals = [*inputs, *(neuron.name for neuron in neurons)]
@@ -28,11 +31,11 @@ def assemble(
         order = neuron_order(reads, inputs, {neuron.name for neuron in neurons if not neuron.tau})
     except Loop as loop:
         raise InputError(instant_loop(loop)) from None
-    _check_instants([by_name[name] for name in order], reads)
-    places = {name: place for place, name in enumerate([*inputs, *order])}
-    moved = {n.name: n._replace(sources=[places[name] for name in reads[n.name]]) for n in neurons}
+    _check_instants([by_name[key] for key in order], reads)
+    places = {key: place for place, key in enumerate([*inputs, *order])}
+    moved = {n.name: n._replace(sources=[places[key] for key in reads[n.name]]) for n in neurons}
     ports = {port: places[signals[signal]] for port, signal in outputs.items()}
-    return replace(Network.of(inputs, [moved[name] for name in order], ports), **fields)
+    return Network.of(inputs, [moved[key] for key in order], ports, literal=literal, name=name)
 
 
 def instant_loop(loop: Loop) -> str:
@@ -62,9 +65,15 @@ def reals(values: Any, name: str) -> Floats:
     if array.dtype.kind not in "biuf":
         raise InputError(f"{quoted(name)} must hold real numbers")
     short = array.dtype.kind == "f" and array.dtype.itemsize < 8
-    numbers = (array.astype(str) if short else array).astype(np.float64)
-    if not (np.abs(numbers) <= _LARGEST).all():
-        raise InputError(f"{quoted(name)} holds a number that is not finite, or over {_LARGEST:g}")
+    with np.errstate(over="ignore"):
+        numbers = (array.astype(str) if short else array).astype(np.float64)
+    for number in array[~in_range(numbers)][:1]:
+        raise InputError(f"{quoted(name)} holds {number!s}, and a number must be {RANGE}")
+    # Only long integers and long floats can have more digits than a double.
+    doubtful = np.abs(numbers) >= 2**53 if array.dtype.kind != "f" else array.itemsize > 8
+    for number in np.unique(array[doubtful]):
+        if not is_held(number):
+            raise InputError(f"{quoted(name)} holds {number!s}, which a double cannot; round it")
     return numbers
 
 

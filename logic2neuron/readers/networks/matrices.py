@@ -1,7 +1,6 @@
 """Weight matrices in a numpy `.npz` archive: our own layout, or a stack of layers."""
 
 import io
-import logging
 import re
 import zipfile
 import zlib
@@ -13,36 +12,43 @@ from typing import Any
 import numpy as np
 
 from logic2neuron.core.arrays import Floats
+from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.errors import InputError, Place, printable
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.readers import limits
 from logic2neuron.readers.names import distinct, natural_order
 from logic2neuron.readers.networks.assembly import assemble, layer, numbered, reals
+from logic2neuron.readers.networks.graded import GRADED, tabulate
 from logic2neuron.readers.text import quoted
 
 _LAYOUT = "logic2neuron-matrices-1"
-_LABELS = ("inputs", "outputs")
-_THRESHOLD = re.compile(r"thr|theta|^t\d*$", re.IGNORECASE)
+_LAYOUT_KEYS = (
+    *("layout", "name", "literal", "inputs", "neurons", "outputs", "output_signals"),
+    *("format", "shape", "data", "indices", "indptr", "weights"),
+    *("thresholds", "switch_points", "products", "taus", "initial"),
+)
+_LABELS = ("inputs", "outputs", "units")
+_UNITS = ("step", *GRADED)
+_THRESHOLD = re.compile(r"thr(?!ee|ou)|theta|^t\d*$", re.IGNORECASE)
 _BIAS = re.compile(r"bias|intercept|^b_?\d*$|^b_", re.IGNORECASE)
 _FAULTS = (ValueError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 type Arrays = Mapping[str, Any]
 
 
-def parse(data: bytes, file: str) -> Network:
+def parse(data: bytes, file: str, units: str | None = None) -> Circuit | Network:
+    """`units` says what the hidden units of a stack of layers compute."""
     try:
         arrays = unpack(data)
-        if str(arrays.get("layout")) == _LAYOUT:
-            return _exported(arrays)
-        network = _stack(arrays, printable(Path(file).stem))
+        is_ours = str(arrays.get("layout")) == _LAYOUT
+        stated = "step" if is_ours else str(arrays["units"]) if "units" in arrays else units
+        if stated not in (None, *_UNITS):
+            raise InputError(f"unknown units {quoted(stated)}; choose from {', '.join(_UNITS)}")
+        if units not in (None, stated):
+            raise InputError(f"the archive says that its units are {stated}; leave out --units")
+        return _exported(arrays) if is_ours else _stack(arrays, stated, printable(Path(file).stem))
     except InputError as error:
         raise InputError(error.message, Place(file)) from None
-    logging.getLogger(__name__).info(
-        "%s is read as step neurons; if they were trained as sigmoids, "
-        "`explain --activation sigmoid` shows where that differs",
-        file,
-    )
-    return network
 
 
 def unpack(data: bytes) -> dict[str, Any]:
@@ -64,9 +70,16 @@ def unpack(data: bytes) -> dict[str, Any]:
 def _exported(arrays: Arrays) -> Network:
     from scipy.sparse import csr_array
 
+    for key in arrays:
+        if key not in _LAYOUT_KEYS:
+            raise InputError(f"the array {quoted(key)} is no part of the layout {_LAYOUT}")
     try:
         inputs, names, outputs = (_names(arrays, key) for key in ("inputs", "neurons", "outputs"))
         shape = len(names), len(inputs) + len(names)
+        if arrays["format"].astype(str) != "csr" or tuple(arrays["shape"]) != shape:
+            raise ValueError(f"'format' and 'shape' must be csr and {shape}")
+        if any(arrays[key].dtype.kind not in "iu" for key in ("indices", "indptr")):
+            raise ValueError("'indices' and 'indptr' must hold integers")
         parts = reals(arrays["data"], "data"), arrays["indices"], arrays["indptr"]
         matrix = csr_array(parts, shape)
         matrix.check_format()
@@ -80,10 +93,19 @@ def _exported(arrays: Arrays) -> Network:
             for name, span, *rest in zip(names, spans, *columns, strict=True)
         ]
         ports = dict(zip(outputs, arrays["output_signals"].tolist(), strict=True))
+        if len(ports) < len(outputs):
+            raise ValueError("two outputs share a name")
         if min(ports.values(), default=0) < 0 or not all(map(_is_sound, neurons)):
             raise ValueError("a neuron or an output is out of range")
-        fields = {"literal": bool(arrays["literal"]), "name": str(arrays["name"])}
-        return assemble(inputs, neurons, ports, **fields)
+        literal, name = bool(reals(arrays["literal"], "literal")), str(arrays["name"])
+        network = assemble(inputs, neurons, ports, literal=literal, name=name)
+        if "switch_points" in arrays:
+            saved = dict(zip(names, arrays["switch_points"].tolist(), strict=True))
+            if list(map(saved.get, network.names)) != network.switch_points.tolist():
+                raise ValueError("'switch_points' does not follow from the rest; remove it")
+        return network
+    except InputError:
+        raise
     except KeyError as error:
         raise InputError(f"the array {error} is missing") from None
     except (ValueError, TypeError, IndexError) as error:
@@ -93,14 +115,14 @@ def _exported(arrays: Arrays) -> Network:
 def _is_sound(neuron: Neuron) -> bool:
     plain = not neuron.product or {*neuron.weights, neuron.threshold} == {1}
     once = len(set(neuron.sources)) == len(neuron.sources)
-    return plain and once and neuron.tau >= 0 and 0 <= neuron.initial <= 1
+    return plain and once and neuron.product in (0, 1)
 
 
 def _names(arrays: Arrays, key: str) -> list[str]:
     return list(arrays[key].astype(str).ravel().tolist())
 
 
-def _stack(arrays: Arrays, name: str) -> Network:
+def _stack(arrays: Arrays, units: str | None, name: str) -> Circuit | Network:
     numbers = {key: reals(array, key) for key, array in arrays.items() if key not in _LABELS}
     offsets = [key for key, array in numbers.items() if _is_offset(key, array)]
     keys = _in_layer_order([key for key in numbers if key not in offsets])
@@ -111,12 +133,19 @@ def _stack(arrays: Arrays, name: str) -> Network:
             f"as in W1, b1, W2, b2; found {found[:300] or 'nothing'}"
         )
     thresholds = [
-        numbers[key].ravel() if _THRESHOLD.search(key) else 0.0 - numbers[key].ravel()
+        numbers[key].ravel() if _is_threshold(key) else 0.0 - numbers[key].ravel()
         for key in _in_layer_order(offsets)
     ]
     matrices = _oriented({key: numbers[key] for key in keys}, list(map(len, thresholds)))
     inputs = _ports(arrays, "inputs", "x", matrices[0].shape[1])
     outputs = _ports(arrays, "outputs", "y", len(matrices[-1]))
+    if len(matrices) > 1 and units is None and not all(map(_is_threshold, offsets)):
+        raise InputError(
+            "the archive does not say what its hidden units compute; "
+            f"give their activation with --units: {', '.join(_UNITS)}"
+        )
+    if len(matrices) > 1 and units in GRADED:
+        return tabulate(list(zip(matrices, thresholds, strict=True)), units, inputs, outputs, name)
     names = [numbered(f"h{depth}_", len(rows)) for depth, rows in enumerate(matrices[:-1], 1)]
     neurons: list[Neuron] = []
     for called, matrix, bounds in zip([*names, outputs], matrices, thresholds, strict=True):
@@ -128,8 +157,17 @@ def _stack(arrays: Arrays, name: str) -> Network:
 
 
 def _is_offset(key: str, array: Floats) -> bool:
-    is_named = bool(_BIAS.search(key) or _THRESHOLD.search(key))
-    return is_named or (array.ndim < 2 and not key.lower().startswith("w"))
+    if _BIAS.search(key) or _THRESHOLD.search(key):
+        return True
+    if array.ndim > 1 or key.lower().startswith("w"):
+        return False
+    if not re.fullmatch(r"arr_\d+|b.*", key, re.IGNORECASE):
+        raise InputError(f"is {quoted(key)} biases or thresholds? Name it like b1 or threshold1")
+    return True
+
+
+def _is_threshold(key: str) -> bool:
+    return bool(_THRESHOLD.search(key)) and not _BIAS.search(key)
 
 
 def _in_layer_order(keys: list[str]) -> list[str]:

@@ -4,13 +4,15 @@ import json
 import re
 from collections import Counter
 from collections.abc import Collection
+from decimal import Decimal, InvalidOperation
 from functools import cache
 from itertools import chain
 from typing import Any
 
 from logic2neuron.core.circuit import Latch
-from logic2neuron.core.errors import InputError
+from logic2neuron.core.errors import InputError, Place
 from logic2neuron.core.network import Network, Neuron
+from logic2neuron.core.ranges import LARGEST, RANGE, SMALLEST, is_held
 from logic2neuron.readers.netlist import suggestion
 from logic2neuron.readers.networks.assembly import instant_loop
 from logic2neuron.readers.ordering import Loop, neuron_order
@@ -18,7 +20,6 @@ from logic2neuron.readers.text import Document, quoted
 
 FORMAT = "logic2neuron-network"
 VERSION = 1
-_LARGEST = 1e100  # so that no sum or product of weights overflows
 _KINDS = {dict: "an object", list: "a list", str: "a string", bool: "true or false"}
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[][{},]|[^][{},:"\s]+')
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -38,16 +39,32 @@ class _Repeating(dict[str, Any]):
     key: str
 
 
+class _Rounded(float):
+    """A number that a double cannot hold as it was written."""
+
+
 def parse(document: Document) -> Network:
-    whole = cache(float)  # Weights repeat, and shared ones keep a large file in less memory.
+    read = cache(_decimal)  # Weights repeat, and shared ones keep a large file in less memory.
     try:
-        return _network(json.loads(document.text, object_pairs_hook=_object, parse_int=whole))
+        return _network(
+            json.loads(document.text, object_pairs_hook=_object, parse_int=read, parse_float=read)
+        )
+    except InputError as error:
+        raise InputError(error.message, Place(document.file)) from None
     except json.JSONDecodeError as error:
         raise document.error(f"not valid JSON: {error.msg}", error.pos) from None
     except RecursionError:
         raise document.error("nested too deeply to be a network file", 0) from None
     except _Fault as fault:
         raise _located(document, fault) from None
+
+
+def _decimal(text: str) -> float:
+    number = float(text)
+    try:
+        return number if repr(number) == text or is_held(Decimal(text)) else _Rounded(number)
+    except InvalidOperation:  # an exponent beyond even a Decimal's
+        return _Rounded(number)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -105,10 +122,23 @@ def _name(value: Any, path: Path) -> str:
     return str(value)
 
 
-def _number(value: Any, path: Path, low: float = -_LARGEST, high: float = _LARGEST) -> float:
+def _number(value: Any, path: Path, low: float, high: float) -> float:
     if not isinstance(value, float) or not low <= value <= high:
         raise _Fault(f"expected a number from {low:g} to {high:g} here", path)
-    return value
+    return float(value)
+
+
+def _weight(value: Any, path: Path) -> float:
+    """A weight or a threshold, whose last digit can decide a row."""
+    if not (isinstance(value, float) and SMALLEST <= abs(value) <= LARGEST) and not _is_zero(value):
+        raise _Fault(f"expected a number here that is {RANGE}", path)
+    if isinstance(value, _Rounded):
+        raise _Fault(f"a double cannot hold this number; the nearest is {value!r}", path)
+    return float(value)
+
+
+def _is_zero(value: Any) -> bool:
+    return type(value) is float and value == 0
 
 
 def _signal(value: Any, path: Path, signals: Collection[str]) -> str:
@@ -183,7 +213,7 @@ def _network(top: Any) -> Network:
 
 def _order(records: dict[str, tuple[dict[str, Any], Path]], inputs: list[str]) -> list[str]:
     reads = {name: fields["weights"] for name, (fields, _) in records.items()}
-    instant = {name for name, (fields, _) in records.items() if fields.get("tau") == 0}
+    instant = {name for name, (fields, _) in records.items() if _is_zero(fields.get("tau"))}
     try:
         return neuron_order(reads, inputs, instant)
     except Loop as loop:
@@ -199,14 +229,14 @@ def _latch(fields: dict[str, Any], path: Path) -> Latch:
 
 
 def _tau(value: Any, path: Path) -> float:
-    return _number(value, path, 1 / _LARGEST)
+    return _number(value, path, SMALLEST, LARGEST)
 
 
 def _neuron(fields: dict[str, Any], path: Path, signals: dict[str, int]) -> Neuron:
     read = _typed(fields["weights"], dict, (*path, "weights"))
     sources = tuple([signals[_signal(name, (*path, "weights", name), signals)] for name in read])
-    weights = tuple([_number(w, (*path, "weights", name)) for name, w in read.items()])
-    threshold = _number(fields["threshold"], (*path, "threshold"))
+    weights = tuple([_weight(w, (*path, "weights", name)) for name, w in read.items()])
+    threshold = _weight(fields["threshold"], (*path, "threshold"))
     combine = fields.get("combine", "sum")
     if combine not in ("sum", "product"):
         raise _Fault('"combine" is "sum" or "product"', (*path, "combine"))
@@ -218,6 +248,6 @@ def _neuron(fields: dict[str, Any], path: Path, signals: dict[str, int]) -> Neur
         weights,
         threshold,
         product=combine == "product",
-        tau=0.0 if fields.get("tau") == 0 else _tau(fields.get("tau", 1.0), (*path, "tau")),
+        tau=0.0 if _is_zero(fields.get("tau")) else _tau(fields.get("tau", 1.0), (*path, "tau")),
         initial=_number(fields.get("initial", 0.0), (*path, "initial"), 0, 1),
     )

@@ -21,6 +21,11 @@ _GRAMMAR = Grammar(
 )
 _MEANINGS = {"0": OFF, "1": ON, "4": ON, "~": SILENT, "3": SILENT} | dict.fromkeys("-2xX", FREE)
 _SETS = {"f": ON, "d": FREE, "r": OFF}
+_PHASE = re.compile(r"^[ \t]*#\.phase(?!\S)(.*)", re.MULTILINE)
+_CUBE_LINE = r"[ \t|xX]*[-0-4~][-0-4~|xX \t]*(?:#.*)?$"
+_MORE_TABLE = re.compile(
+    rf"^(?:{_CUBE_LINE}|[ \t]*\.(?!e(?:nd)?\b)[a-z])", re.MULTILINE | re.IGNORECASE
+)
 _log = logging.getLogger(__name__)
 
 
@@ -32,16 +37,19 @@ def parse(document: Document) -> Circuit:
     if not outputs:
         raise document.error("a PLA needs an output", offset_of(keywords[".o"]))
     table, offsets = _table(document, [t for t in tokens if t.type == "CUBES"], inputs, outputs)
-    if ".p" in keywords and len(table) < (promised := _count(document, keywords, ".p", "cubes")):
-        message = (
-            f"the file is cut short: .p promises {promised:,} cubes, and there are {len(table):,}"
-        )
-        raise document.error(message, document.end)
+    promised = _count(document, keywords, ".p", "cubes") if ".p" in keywords else len(table)
+    counts = f".p promises {promised:,} cubes, and there are {len(table):,}"
+    if len(table) < promised:
+        raise document.error(f"the file is cut short: {counts}", document.end)
+    if len(table) > promised:
+        _log.warning("%s: %s; all are read", document.file, counts)
     kind = keywords[".type"].split()[1].lower() if ".type" in keywords else "fd"
+    if "sop" in kind and (free := (table[:, inputs:] == FREE).any(axis=1)).any():
+        raise document.error("an output of .type esop cannot be -", int(offsets[free.argmax()]))
     given = [_SETS[letter] for letter in ("f" if "sop" in kind else kind)]
     cubes = Cubes(
         _labels(document, keywords.get(".ilb"), "x", inputs),
-        _labels(document, keywords.get(".ob") or keywords.get(".olb"), "z", outputs),
+        _labels(document, keywords.get(".ob"), "z", outputs),
         table[:, :inputs],
         np.where(np.isin(table[:, inputs:], given), table[:, inputs:], np.uint8(SILENT)),
     )
@@ -54,21 +62,38 @@ def parse(document: Document) -> Circuit:
     functions = {
         name: constant or _function(cubes, index, kind) for index, name in enumerate(cubes.outputs)
     }
+    negated = {cubes.outputs[index] for index in _complemented(document, outputs)}
     return cubes.builder.finish(
-        {name: value for name, (value, _) in functions.items()},
+        {name: value ^ (name in negated) for name, (value, _) in functions.items()},
         dont_cares={name: free for name, (_, free) in functions.items()},
     )
+
+
+def _complemented(document: Document, outputs: int) -> list[int]:
+    """The outputs whose complement the cubes describe, which Espresso records in a comment."""
+    if (match := _PHASE.search(document.text)) is None:
+        return []
+    phases = "".join(match[1].split())
+    if _PHASE.search(document.text, match.end()) or len(phases) != outputs or phases.strip("01"):
+        message = f"expected one #.phase line, with a 0 or a 1 for each of {outputs} output(s)"
+        raise document.error(message, match.start())
+    if "0" in phases:
+        _log.info("%s: the cubes give the complement where #.phase has a 0", document.file)
+    return [index for index, phase in enumerate(phases) if phase == "0"]
 
 
 def _keywords(document: Document, tokens: list[Token]) -> dict[str, Token]:
     keywords: dict[str, Token] = {}
     for token in tokens:
         if token.type in ("COUNT", "LABELS", "TYPE"):
-            word = token.split(maxsplit=1)[0].lower()
+            word = token.split(maxsplit=1)[0].lower().replace(".olb", ".ob")
             if keywords.setdefault(word, token) is not token:
                 raise document.error(f"{word} is given twice", offset_of(token))
-        elif token.type == "TITLE" and re.fullmatch(r"[-01~]+[ \t|]+[-01~]+\s*", token):
+        elif token.type == "TITLE" and re.match(_CUBE_LINE, token) and token.strip("- \t"):
             raise document.error("a cube must come after .i and .o", offset_of(token))
+        elif token.type == "END" and (more := _MORE_TABLE.search(token)):
+            message = "the table goes on after .e; remove that .e, or split the file"
+            raise document.error(message, offset_of(token) + more.start())
     return keywords
 
 
@@ -107,8 +132,9 @@ def _table(document: Document, blocks: list[Token], inputs: int, outputs: int) -
         message = f"a cube needs {inputs} + {outputs} symbols, and this one {problem}"
         raise document.error(message, int(offsets[crowded.argmax() if crowded.any() else -1]))
     table = marks_of(codes[places], _MEANINGS).reshape(-1, width)
-    if (silent := (table[:, :inputs] == SILENT).any(axis=1)).any():
-        raise document.error("an input must be 0, 1 or -", int(offsets[silent.argmax()]))
+    only_for_outputs = np.isin(codes[places].reshape(-1, width)[:, :inputs], list(b"~34"))
+    if (wrong := only_for_outputs.any(axis=1)).any():
+        raise document.error("an input must be 0, 1 or -", int(offsets[wrong.argmax()]))
     return table, offsets
 
 

@@ -3,12 +3,19 @@
 import logging
 import re
 import shlex
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.errors import printable
-from logic2neuron.readers.circuits.hierarchy import Instance, Module, expand, expanded_sizes
+from logic2neuron.readers.circuits.hierarchy import (
+    Instance,
+    Module,
+    choose_top,
+    expand,
+    expanded_sizes,
+)
 from logic2neuron.readers.circuits.verilog.bits import Allowance, Scope
 from logic2neuron.readers.circuits.verilog.rules import (
     Assignment,
@@ -32,7 +39,7 @@ _BEHAVIOURAL = re.compile(
 type Ports = dict[str, tuple[str, list[str]]]  # each with its direction and its bits, lowest first
 
 
-def parse(document: Document) -> Circuit:
+def parse(document: Document, top: str | None = None) -> Circuit:
     definitions: list[Definition] = _GRAMMAR.parse(document, explain=partial(_explain, document))
     allowance = Allowance()
     scopes: dict[str, Scope] = {}
@@ -54,18 +61,33 @@ def parse(document: Document) -> Circuit:
             else:
                 _instance(scope, statement, ports.get(statement.kind))
     modules = {name: scope.module for name, scope in scopes.items()}
-    sizes = expanded_sizes(modules, "add its module to this file")
-    top = _top(document, modules, sizes)
-    return expand(top, modules, sizes[top.name]).resolve()
+    chosen = choose_top(modules, top, customary=Path(document.file).name.partition(".")[0])
+    sizes = expanded_sizes(chosen, modules, "add its module to this file")
+    if not chosen.outputs:
+        message = f"the module {quoted(chosen.name)} has no output"
+        raise document.error(message, document.find(chosen.name))
+    circuit = expand(chosen, modules, sizes[chosen.name]).resolve(spare_unread=True)
+    return _with_written_names(document, circuit)
+
+
+def _with_written_names(document: Document, circuit: Circuit) -> Circuit:
+    """Without the blank that keeps an escaped name apart from a vector's bit."""
+    ports = {*circuit.inputs, *circuit.outputs}
+    for port in circuit.inputs + circuit.outputs:
+        if port != (name := port.rstrip()) and name in ports:
+            message = f"the port {quoted(name)} is named like a bit of another port; rename one"
+            raise document.error(message, document.find(f"\\{name}"))
+    inputs, outputs = (tuple(map(str.rstrip, side)) for side in (circuit.inputs, circuit.outputs))
+    return replace(circuit, inputs=inputs, outputs=outputs)
 
 
 def _explain(document: Document, culprit: str, offset: int) -> str | None:
     if not culprit:
         return None
-    source = document.file if document.file.endswith(".v") else "design.v"
+    source = document.file if document.file.endswith((".v", ".sv")) else "design.v"
     source = f"./{source}" if source.startswith("-") else source
-    script = "synth -flatten -auto-top; dffunmap"
-    command = shlex.join(["yosys", "-p", script, "-o", f"{source[:-2]}.blif", source])
+    script = "synth -flatten -auto-top; async2sync; dffunmap"
+    command = shlex.join(["yosys", "-p", script, "-o", f"{source.rpartition('.')[0]}.blif", source])
     if _BEHAVIOURAL.match(culprit):
         problem = f"{quoted(culprit)} is not structural Verilog; turn the file into BLIF"
     else:
@@ -141,27 +163,25 @@ def _instance(scope: Scope, use: Use, ports: Ports | None) -> None:
         direction, formals = ports[name]
         if formals[0] in pins:
             raise scope.error(f"the port {quoted(name)} is connected twice", term.offset)
+        if (width := scope.measure(term)) != len(formals) and term.kind != "number":
+            logging.getLogger(__name__).warning(
+                "%s: the port %s has %d bit(s) and is joined to %d; "
+                "high bits are dropped or filled with 0",
+                scope.module.document.place(term.offset),
+                quoted(name),
+                len(formals),
+                width,
+            )
         pins.update(zip(formals, _actuals(scope, term, direction, len(formals)), strict=False))
 
 
 def _actuals(scope: Scope, term: Term, direction: str, width: int) -> list[str]:
-    """The nets outside a port. As in an assignment, the receiving side is filled with zeros."""
+    """The nets outside a port. The receiving side is filled with zeros."""
     if direction == "input":
-        return [scope.named(bit, term.offset) for bit in scope.bits(term, width)]
+        # Unlike an assignment, a port does not widen the operands in Icarus or in Yosys.
+        bits = scope.bits(term, min(width, scope.measure(term)))
+        bits += [gate("false")] * (width - len(bits))
+        return [scope.named(bit, term.offset) for bit in bits]
     nets = scope.targets(term)
     _drive(scope, nets[width:], [gate("false")] * len(nets[width:]), term.offset)
     return nets
-
-
-def _top(document: Document, modules: dict[str, Module], sizes: dict[str, int]) -> Module:
-    used = {instance.module for module in modules.values() for instance in module.instances}
-    roots = [name for name in modules if name not in used]
-    stem = Path(document.file).name.partition(".")[0]
-    top = max(roots, key=lambda name: (name == stem, sizes[name]))
-    if len(roots) > 1:
-        logging.getLogger(__name__).warning(
-            "%s has %d top modules; reading %s", document.file, len(roots), quoted(top)
-        )
-    if not modules[top].outputs:
-        raise document.error(f"the module {quoted(top)} has no output", document.find(top))
-    return modules[top]

@@ -109,7 +109,8 @@ class VerilogRules(Rules):
         for index in range(1, len(ports)):
             if not ports[index].words:  # as in: input [3:0] a, b
                 before = ports[index - 1]
-                ports[index] = ports[index]._replace(words=before.words, span=before.span)
+                span = ports[index].span or before.span
+                ports[index] = ports[index]._replace(words=before.words, span=span)
         return ports
 
     def port(self, parts: list[Any]) -> Declaration:
@@ -123,6 +124,10 @@ class VerilogRules(Rules):
         for name, value in declared:
             items.append(Declaration(_name(name), words, span, offset_of(name)))
             if value:
+                if words not in (["wire"], ["tri"], ["output", "wire"]):
+                    raise Refusal(
+                        "only a wire follows the value in its declaration; use assign", name
+                    )
                 items.append(Assignment(self.net([name]), value))
         return items
 
