@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from logic2neuron.core.arrays import Floats
+from logic2neuron.core.circuit import Latch
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.core.ranges import RANGE, in_range, is_held
@@ -20,6 +21,7 @@ def assemble(
     *,
     name: str,
     literal: bool = False,
+    latches: Iterable[Latch] = (),
 ) -> Network:
     """Like `Network.of`, but sorts the neurons into topological order if there is one."""
     signals = [*inputs, *(neuron.name for neuron in neurons)]
@@ -35,7 +37,8 @@ def assemble(
     places = {key: place for place, key in enumerate([*inputs, *order])}
     moved = {n.name: n._replace(sources=[places[key] for key in reads[n.name]]) for n in neurons}
     ports = {port: places[signals[signal]] for port, signal in outputs.items()}
-    return Network.of(inputs, [moved[key] for key in order], ports, literal=literal, name=name)
+    ordered = [moved[key] for key in order]
+    return Network.of(inputs, ordered, ports, literal=literal, latches=latches, name=name)
 
 
 def instant_loop(loop: Loop) -> str:

@@ -1,5 +1,4 @@
-"""Layers whose hidden units are not steps. No threshold network has their weights, so they are
-read as the truth table that they compute."""
+"""Layers whose hidden units are not steps, read as the truth table that they compute."""
 
 from collections.abc import Callable, Sequence
 

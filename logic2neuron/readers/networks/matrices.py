@@ -42,7 +42,7 @@ def parse(data: bytes, file: str, units: str | None = None) -> Circuit | Network
         arrays = unpack(data)
         is_ours = str(arrays.get("layout")) == _LAYOUT
         stated = "step" if is_ours else str(arrays["units"]) if "units" in arrays else units
-        if stated not in (None, *_UNITS):
+        if stated is not None and stated not in _UNITS:
             raise InputError(f"unknown units {quoted(stated)}; choose from {', '.join(_UNITS)}")
         if units not in (None, stated):
             raise InputError(f"the archive says that its units are {stated}; leave out --units")

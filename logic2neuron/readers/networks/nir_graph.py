@@ -147,7 +147,10 @@ class _Reader:
             taus = [float(f"{tau / self._tau:.13g}") for tau in _each(state.tau, size, key)]
         points = _each(self._nodes[key].threshold, size, key)
         columns = zip(names, self.drive(key), points, taus, initial, strict=True)
-        return [_neuron(*parts)._replace(tau=tau, initial=start) for *parts, tau, start in columns]
+        return [
+            _neuron(name, row, point)._replace(tau=tau, initial=start)
+            for name, row, point, tau, start in columns
+        ]
 
     def check_timing(self, network: Network) -> None:
         """Without loops the levels at rest decide the outputs. With loops the timing does too."""
