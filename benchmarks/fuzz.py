@@ -35,7 +35,7 @@ def read(data):
         if FORMAT in OTHER_READERS:
             OTHER_READERS[FORMAT](data.decode(errors="replace"))
         else:
-            formats.parse(data, format=FORMAT, textbook=len(data) % 2 == 1)
+            formats.parse(data, format=FORMAT, textbook=FORMAT == "logic" and len(data) % 2 == 1)
 
 
 if __name__ == "__main__":

@@ -68,7 +68,8 @@ def contents(suffix, size):
 
 
 def load_time(path, repeats):
-    return best_time(lambda: load(path, outputs=["y", "z"]), repeats)
+    outputs = ["y", "z"] if path.suffix == ".csv" else None
+    return best_time(lambda: load(path, outputs=outputs), repeats)
 
 
 def main(shrink):

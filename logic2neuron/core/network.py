@@ -262,13 +262,10 @@ def _check_ranges(network: Network) -> None:
     if network.literal:
         small = network.weight_sums + np.abs(network.thresholds) <= LARGEST_LITERAL_SUM
         rule = (
-            "whole in a literal network, where the magnitudes of a neuron's weights and "
+            "smaller in a literal network, where the magnitudes of a neuron's weights and "
             f"threshold add up to {LARGEST_LITERAL_SUM:g} at most"
         )
-        checks += [
-            (what, values, owners, (values == values.round()) & small[owners], rule)
-            for what, values, owners in sums
-        ]
+        checks += [(what, values, owners, small[owners], rule) for what, values, owners in sums]
     for what, values, owners, is_right, rule in checks:
         for place in np.flatnonzero(~is_right)[:1].tolist():
             name = network.names[owners[place]][:60]

@@ -26,8 +26,10 @@ def network(literal=False, **changes):
         ({"threshold": Fraction(1, 3)}, "a double cannot hold"),
         ({"tau": -1}, "the tau of 'y'"),
         ({"initial": 1.5}, "the initial value of 'y'"),
-        ({"literal": True, "weights": [1e16, 1e16], "threshold": 2e16}, "1e.16, and must be whole"),
-        ({"literal": True, "threshold": 1.5}, "the threshold of 'y' is 1.5, and must be whole"),
+        (
+            {"literal": True, "weights": [1e16, 1e16], "threshold": 2e16},
+            "1e.16, and must be smaller",
+        ),
     ],
 )
 def test_numbers_outside_the_range_are_refused(changes, said):

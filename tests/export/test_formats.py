@@ -26,8 +26,10 @@ def drawn(network, path):
 
 @pytest.mark.parametrize("suffix", FORMATS)
 @pytest.mark.parametrize("network", FEED_FORWARD.values(), ids=FEED_FORWARD)
-def test_every_format_takes_every_kind_of_network(program, tmp_path, network, suffix):
+def test_every_format_takes_every_kind_of_network(program, tmp_path, network, suffix, request):
     program("dot")
+    if suffix == ".nir":
+        request.getfixturevalue("nir")
     save(network, tmp_path / f"x{suffix.upper()}")
     assert [path.stat().st_size > 40 for path in tmp_path.iterdir()] == [True]
 

@@ -70,11 +70,6 @@ def test_neurons_are_sorted_unless_they_loop():
         ('"threshold": 0.1', '"threshold": 0.50000000000000001', "the nearest is 0.5"),
         ('"tau": 2.5', '"tau": 1e-999', "11:93: expected a number"),
         ('"tau": 2.5', '"tau": false', "11:93: expected a number"),
-        (
-            '"version": 1',
-            '"version": 1, "literal": true',
-            "a weight of 'one' is 0.1, and must be whole",
-        ),
         ("-0.2", '"1"', "11:61: expected a number"),
         ('"both": -0.2', '"boht": -0.2', "'boht' is no input or neuron; did you mean 'both'?"),
         ('"name": "one"', '"name": "a"', "11:14: the name 'a' is taken"),
