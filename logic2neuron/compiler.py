@@ -55,9 +55,9 @@ def as_logic(source: object) -> Circuit | Network:
     if isinstance(source, Circuit | Network):
         return source
     if isinstance(source, str | os.PathLike):
-        from logic2neuron.readers.formats import load, parse
+        from logic2neuron.readers.formats import load, read_source
 
-        return parse(source) if isinstance(source, str) else load(source)
+        return read_source(source) if isinstance(source, str) else load(source)
     from logic2neuron.readers.formulas.sympy_logic import from_sympy
 
     return from_sympy(source)

@@ -35,7 +35,8 @@ def stimulus_for(
     if hold is not None and not hold > 0:
         raise InputError("each row must be held for a positive time")
     if isinstance(given, Mapping) and "set" not in options:
-        given, options = None, options | {"set": given}
+        options = options.copy()
+        options["set"], given = given, None
     if isinstance(given, Stimulus) and not options.keys() & (KEYWORDS - {"until", "cycles"}):
         found = given
     elif given is None or isinstance(given, str | os.PathLike):

@@ -55,7 +55,7 @@ class Setup:
 
     @cached_property
     def deck(self) -> DeckOptions:
-        given = self.given | ({"tau": self.tau} if self.tau else {})
+        given: dict[str, Any] = {**self.given, "tau": self.tau or DeckOptions.tau}
         return DeckOptions(**{x: given[name] for name, x in _FIELDS.items() if name in given})
 
     @property

@@ -44,7 +44,7 @@ def description(function: object) -> str:
 
 def options_of(function: Callable[..., object]) -> dict[str, Option]:
     """A verb's own parameters, and then those of the groups that it unpacks."""
-    found, plain = [], inspect.unwrap(function)
+    found, plain = list[Option](), inspect.unwrap(function)
     for name, own in _signature(plain).parameters.items():
         if own.kind is own.VAR_KEYWORD:
             found += _grouped(get_args(own.annotation)[0])

@@ -14,9 +14,10 @@ from logic2neuron.core.network import Network
 from logic2neuron.core.options import MODES
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.core.units import format_time
+from logic2neuron.dynamics.integrators.difference import Stepper
 
 _ODE_SLICES = 4  # of the event integrator's work; about a second in all
-_MOST_VISITS, _CALL_COST = 2e9, 2e4  # to a synapse, and what one evaluation costs besides
+_MOST_VISITS = 2e9  # to a synapse
 _UNITS = {"clocked": "tick", "asynchronous": "sweep"}
 _MOST_NAMED = 8
 
@@ -119,34 +120,6 @@ def _integrate(network: Network, levels: Floats, row: Bits, until: float) -> Run
         names = tuple(network.names[neuron] for neuron in sliding)
         return Run("ode", Ending.SLIDING, state, now, sliding=names)
     return Run("ode", Ending.UNDECIDED, state, now, raced=raced)
-
-
-class Stepper:
-    """Maps a row of inputs and the neurons' bits to their bits one tick or sweep later."""
-
-    def __init__(self, network: Network, mode: str, seed: int) -> None:
-        from logic2neuron.dynamics.response import Response
-
-        self.mode, self.visits, self._response = mode, 0.0, Response(network)
-        self._cost = len(network.sources) + _CALL_COST * (1 + len(network.instant_layers))
-        self._order = np.random.default_rng(seed).permutation(np.flatnonzero(network.taus))
-
-    def __call__(self, row: Bits, states: Floats) -> Floats:
-        states, order = states.copy(), self._order
-        while len(order):
-            goals = self._response(row, states)
-            self.visits += self._cost
-            unstable = np.flatnonzero(goals[order] != states[order])
-            if self.mode == "clocked" or not len(unstable):
-                states[order] = goals[order]
-                break
-            neuron, order = order[unstable[0]], order[unstable[0] + 1 :]
-            states[neuron] = goals[neuron]
-        return self.completed(row, states)
-
-    def completed(self, row: Bits, states: Floats) -> Floats:
-        """`states` with the instant neurons worked out."""
-        return self._response.signals(row, states)[len(row) :]
 
 
 def _iterate(step: Stepper, states: Floats, row: Bits, until: float) -> Run:

@@ -91,5 +91,5 @@ def check_options(path: PathLike, given: Iterable[str]) -> None:
 
 @collector_paused()
 def save(network: Network, path: PathLike, options: ExportOptions | None = None) -> None:
-    """Write `network` in the format that the suffix of `path` names, or leave the file as it was."""
+    """Write `network` in the format that the suffix names, or leave the file as it was."""
     write(path, format_of(path).render(network, Path(path), options or ExportOptions()))

@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
-from logic2neuron.analysis.motifs import library as motifs
 from logic2neuron.core.errors import InputError, Place, printable
+from logic2neuron.models import motifs
 from logic2neuron.models.model import Model, assemble
 from logic2neuron.readers.text import Document, quoted, read_text
 from logic2neuron.runtime.files import PathLike

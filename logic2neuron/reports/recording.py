@@ -85,7 +85,7 @@ class Recording(Report):
         if waveforms.check_suffix(path) not in plots.SUFFIXES:
             waveforms.save_waveforms(self, path, tau=self.tau)
         elif trace.spiking:
-            trace.spiking.save_raster(path, overlay and overlay.spiking)
+            trace.spiking.save_raster(path, overlay.spiking if overlay else None)
         else:
             plots.check_lanes(len(trace.names))
             plots.save_lanes(
@@ -93,7 +93,7 @@ class Recording(Report):
                 path,
                 tau=self.tau,
                 inputs=trace.inputs,
-                overlay=overlay and overlay.whole(),
+                overlay=overlay.whole() if overlay else None,
                 legend=("equations", self._simulator),
             )
 

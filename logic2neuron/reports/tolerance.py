@@ -64,12 +64,12 @@ class Study(Report, tolerance.Study):
             figure.legend(loc="outside upper center", ncols=2)
 
     def __str__(self) -> str:
-        lines = _bound_lines(self.proved)
+        lines, interval = _bound_lines(self.proved), f"{CONFIDENCE:.0%} interval"
         if self.yields:
             lines += [
                 "",
                 f"Monte Carlo: {self.method}",
-                f"{'spread':>7}  {'passed':>13}  {'yield':>6}  {CONFIDENCE:>6.0%} interval  slowest",
+                f"{'spread':>7}  {'passed':>13}  {'yield':>6}  {interval:>15}  slowest",
                 *map(_yield_line, self.yields),
             ]
             if not self.bound_applies:

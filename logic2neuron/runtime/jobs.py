@@ -117,13 +117,13 @@ class Job:
         """
         scheduler = self.scheduler if portable else None
         if scheduler is None and (not threaded or 1 in (count, self.threads)):
-            yield (self.run(_checked, work, number) for number in range(count))
+            yield map(partial(self._chunk, work), range(count))
             return
         stop, pending = threading.Event(), deque[Future[Outcome]]()
         # A chunk has one thread, so that maps within maps stay within the bound.
         if scheduler is None:
             inner = replace(self, threads=1, progress=None, stops=(*self.stops, stop))
-            task, place = partial(inner.run, _checked, work), self._threads()
+            task, place = partial(inner._chunk, work), self._threads()
         else:
             task, place = partial(_alone, work), connected(scheduler)
         with place as pool:
@@ -152,6 +152,10 @@ class Job:
         with self.map(work, count) as outcomes:
             return list(outcomes)
 
+    def _chunk[Outcome](self, work: Callable[[int], Outcome], number: int) -> Outcome:
+        self.check()
+        return self.run(work, number)
+
     @contextmanager
     def _threads(self) -> Iterator[Pool]:
         with ThreadPoolExecutor(self.threads) as executor:
@@ -167,11 +171,6 @@ _CURRENT: ContextVar[Job | None] = ContextVar("job", default=None)
 def current() -> Job:
     """Outside any job, work gets every core and all the time that it needs."""
     return _CURRENT.get() or Job()
-
-
-def _checked[Outcome](work: Callable[[int], Outcome], number: int) -> Outcome:
-    current().check()
-    return work(number)
 
 
 def _alone[Outcome](work: Callable[[int], Outcome], number: int) -> Outcome:

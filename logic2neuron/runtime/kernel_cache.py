@@ -1,4 +1,4 @@
-"""Compiled kernels on disk. A file that is stale, damaged or unwritable only costs a compilation."""
+"""Compiled kernels on disk. A stale, damaged or unwritable file only costs a compilation."""
 
 import pickle
 import re

@@ -10,11 +10,11 @@ from benchmarks.circuits import ripple_adder
 from logic2neuron import InputError, Network, Neuron, compile, load, parse, save
 from logic2neuron.analysis.explain import explain
 from logic2neuron.analysis.explain.forms import decompose
-from logic2neuron.analysis.motifs.library import LOOPS, entries
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.circuit import Latch
 from logic2neuron.core.evaluation import evaluate
 from logic2neuron.export.network_file import render
+from logic2neuron.models.motifs import LOOPS, entries
 from logic2neuron.proof.outcomes import Proved
 from tests.support import random_circuit, truth_table
 

@@ -1,6 +1,6 @@
 import pytest
 
-from logic2neuron.analysis.motifs.library import entries
+from logic2neuron.models.motifs import entries
 
 LEAK = "description: My own \x1b[2Jleak\ntags: homemade\nstate x = 1\ndx/dt = -x\n"
 

@@ -9,13 +9,12 @@ import numpy as np
 from logic2neuron import network as public
 from logic2neuron.analysis.explain.formulas import Writer
 from logic2neuron.analysis.explain.gates import cut_open, loops_of, neuron_gates
+from logic2neuron.analysis.explain.motifs.loops import loop_rule
+from logic2neuron.analysis.explain.motifs.search import Match, find_matches
 from logic2neuron.analysis.explain.proving import read_and_prove
 from logic2neuron.analysis.explain.sigmoid import SigmoidReading, sigmoid_reading
 from logic2neuron.analysis.explain.waste import Waste, find_waste
 from logic2neuron.analysis.explain.windows import Logic, readable_logic
-from logic2neuron.analysis.motifs.library import Entry, entries
-from logic2neuron.analysis.motifs.loops import loop_rule
-from logic2neuron.analysis.motifs.search import Match, find_matches
 from logic2neuron.compiler import compile
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.closing import close
@@ -23,6 +22,7 @@ from logic2neuron.core.errors import InputError
 from logic2neuron.core.memory import collector_paused
 from logic2neuron.core.network import Network
 from logic2neuron.dynamics.bounds import check_activation
+from logic2neuron.models.motifs import Entry, entries
 from logic2neuron.proof.outcomes import Proved, Unknown
 from logic2neuron.runtime.files import PathLike
 

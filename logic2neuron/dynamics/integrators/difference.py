@@ -8,8 +8,9 @@ from logic2neuron.core.arrays import Bits, Floats, Ints
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
 from logic2neuron.core.signals import Stimulus
-from logic2neuron.dynamics.recurrent import Stepper
 from logic2neuron.dynamics.response import Response
+
+_CALL_COST = 2e4  # of one evaluation, in visits to a synapse
 
 
 class Tracer:
@@ -44,6 +45,32 @@ class Tracer:
 
     def _next(self, row: Bits) -> Floats:
         return self._states + self._shares * (self._response(row, self._states) - self._states)
+
+
+class Stepper:
+    """Maps a row of inputs and the neurons' bits to their bits one tick or sweep later."""
+
+    def __init__(self, network: Network, mode: str, seed: int) -> None:
+        self.mode, self.visits, self._response = mode, 0.0, Response(network)
+        self._cost = len(network.sources) + _CALL_COST * (1 + len(network.instant_layers))
+        self._order = np.random.default_rng(seed).permutation(np.flatnonzero(network.taus))
+
+    def __call__(self, row: Bits, states: Floats) -> Floats:
+        states, order = states.copy(), self._order
+        while len(order):
+            goals = self._response(row, states)
+            self.visits += self._cost
+            unstable = np.flatnonzero(goals[order] != states[order])
+            if self.mode == "clocked" or not len(unstable):
+                states[order] = goals[order]
+                break
+            neuron, order = order[unstable[0]], order[unstable[0] + 1 :]
+            states[neuron] = goals[neuron]
+        return self.completed(row, states)
+
+    def completed(self, row: Bits, states: Floats) -> Floats:
+        """`states` with the instant neurons worked out."""
+        return self._response.signals(row, states)[len(row) :]
 
 
 class BitTracer(Tracer):

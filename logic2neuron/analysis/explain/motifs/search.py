@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from logic2neuron.analysis.motifs.cuts import Pattern, Placement, cut_functions
-from logic2neuron.analysis.motifs.library import Entry
+from logic2neuron.analysis.explain.motifs.cuts import Pattern, Placement, cut_functions
 from logic2neuron.core.circuit import Circuit, Gate, Kind
 from logic2neuron.core.errors import InputError, Place
+from logic2neuron.models.motifs import Entry
 from logic2neuron.readers.formulas import formula
 from logic2neuron.readers.text import Document, quoted
 
