@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Unpack
 
 from logic2neuron.api import values
-from logic2neuron.api.options import Compiling
+from logic2neuron.api.options import Compiling, Units
 from logic2neuron.api.values import File, Names, Output, Source
 from logic2neuron.api.verbs import verb
 
@@ -44,7 +44,7 @@ def parse(
     textbook: bool = False,
     outputs: Names | None = None,
     top: str | None = None,
-    units: str | None = None,
+    units: Units | None = None,
 ) -> Circuit | Network:
     """Read a formula, or the contents of a file, without compiling it.
 
@@ -73,7 +73,7 @@ def load(
     textbook: bool = False,
     outputs: Names | None = None,
     top: str | None = None,
-    units: str | None = None,
+    units: Units | None = None,
 ) -> Circuit | Network:
     """Read a file without compiling it. It takes the options of `parse`.
 

@@ -7,6 +7,7 @@ from logic2neuron.core.options import DEFAULT_ACCURACY, Activation, Aim, Compile
 from logic2neuron.export.spice.options import DeckOptions, Dialect, Level
 from logic2neuron.runtime.jobs import Progress
 
+type Units = Literal["step", "relu", "sigmoid", "tanh"]
 type Engine = Literal["ode", "ngspice", "xyce"]
 
 DEFAULTS: dict[str, object] = {
@@ -39,7 +40,7 @@ class Reading(TypedDict, total=False):
     textbook: bool
     outputs: Names
     top: str
-    units: str
+    units: Units
     fix: Settings
     init: Settings
     gene_tau: Settings

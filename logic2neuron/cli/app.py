@@ -167,4 +167,4 @@ def main() -> None:
 
 @main.group(cls=_Models)
 def models() -> None:
-    """List, show, run and export neural models that are written as equations."""
+    """List, show, run and export models written as equations."""

@@ -37,6 +37,14 @@ _PLACEHOLDERS: dict[object, str] = {
     int: "N",
     float: "NUMBER",
 }
+_OWN_PLACEHOLDERS = {
+    **dict.fromkeys(["timeout", "deck_timeout", "seconds"], "SECONDS"),
+    **dict.fromkeys(["from_", "against_from"], "FORMAT"),
+    **dict.fromkeys(["top", "name", "engines"], "NAME"),
+    "scheduler": "ADDRESS",
+    "vdd": "VOLTS",
+    "deadline": "TAUS",
+}
 
 
 class VerbCommand(click.Command):
@@ -114,7 +122,8 @@ def _option(option: Option, is_short: bool) -> click.Option:
         settings |= {"is_flag": True, "default": None}
     else:
         settings["multiple"] = bool(option.kinds & _REPEATED)
-        settings["metavar"] = next(filter(None, map(_PLACEHOLDERS.get, option.kinds)), None)
+        usual = next(filter(None, map(_PLACEHOLDERS.get, option.kinds)), None)
+        settings["metavar"] = _OWN_PLACEHOLDERS.get(option.name, usual)
         if option.hint is RowCount:
             settings["type"] = lambda count: int(count) if count.isdecimal() else count.lower()
         elif get_origin(kinds[0]) is Literal:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -10,18 +9,15 @@ from logic2neuron import network as public
 from logic2neuron.analysis.tolerance.bound import Bound, proved_bound
 from logic2neuron.analysis.tolerance.trials import Trials
 from logic2neuron.backends.protocol import Backend
-from logic2neuron.compiler import as_logic, compile_with
 from logic2neuron.core.circuit import Circuit, Latch
 from logic2neuron.core.closing import open_logic, open_stage
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network, Neuron
-from logic2neuron.core.options import CompileOptions, RowCount
+from logic2neuron.core.options import RowCount
 from logic2neuron.dynamics.rows import Rows, portable
-from logic2neuron.export.spice.options import DeckOptions
 from logic2neuron.runtime import jobs
-from logic2neuron.runtime.jobs import Interrupted, Progress, Workers
+from logic2neuron.runtime.jobs import Interrupted
 from logic2neuron.verification.sweeps import wanted
-from logic2neuron.verification.verify import boolean_function
 
 CONFIDENCE = 0.95
 _USUAL_ROWS = 256

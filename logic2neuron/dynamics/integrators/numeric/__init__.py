@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from logic2neuron.core.arrays import Bits, Floats, Ints, as_rows
 from logic2neuron.core.errors import InputError, UndecidedError
 from logic2neuron.core.network import Network
-from logic2neuron.core.options import DEFAULT_ACCURACY
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics import bounds
 from logic2neuron.dynamics.integrators import row_batches
