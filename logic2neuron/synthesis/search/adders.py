@@ -8,11 +8,12 @@ from itertools import product
 
 import numpy as np
 
+from logic2neuron.core.arrays import Ints
 from logic2neuron.runtime.kernels import kernel, routine, wide
+from logic2neuron.runtime.records import Int16s, Int32s, Records, zeroed
 from logic2neuron.synthesis.search.graph import (
-    FORM,
     NONE,
-    Array,
+    Form,
     Graph,
     define,
     is_neuron,
@@ -49,12 +50,14 @@ def extract_adders(graph: Graph) -> Iterator[None]:
     ]
     for start in range(0, len(cells), _CELLS_PER_LOG):
         batch = np.array(cells[start : start + _CELLS_PER_LOG], np.int32)
-        _rewrite(graph, batch, np.zeros(1, FORM), scratch)
+        _rewrite(graph, batch, zeroed(Form, 1), scratch)
         yield
 
 
 @kernel
-def _enumerate_cuts(graph: Graph, order: Array, cuts: Array, tables: Array, scratch: Array) -> None:
+def _enumerate_cuts(
+    graph: Graph, order: Int32s, cuts: Int32s, tables: Int16s, scratch: Ints
+) -> None:
     """List each node's cuts of two or three leaves, sorted downwards and padded with NONE."""
     counts = np.ones(len(cuts), np.int64)
     merged = np.empty(9, np.int32)
@@ -84,7 +87,7 @@ def _enumerate_cuts(graph: Graph, order: Array, cuts: Array, tables: Array, scra
 
 
 @routine
-def _insert(leaves: Array, size: int, leaf: int) -> int:
+def _insert(leaves: Int32s, size: int, leaf: int) -> int:
     for place in range(size):
         if leaves[place] == leaf:
             return size
@@ -95,7 +98,7 @@ def _insert(leaves: Array, size: int, leaf: int) -> int:
 
 
 @routine
-def _function(graph: Graph, node: int, leaves: Array, scratch: Array) -> int:
+def _function(graph: Graph, node: int, leaves: Int32s, scratch: Ints) -> int:
     """The truth table of `node` over three leaves, or 0 if they do not cut it off."""
     state, nodes, pending, columns = graph.state[0], graph.nodes, scratch[0], scratch[1]
     state.stamp += 1
@@ -128,7 +131,7 @@ def _function(graph: Graph, node: int, leaves: Array, scratch: Array) -> int:
 
 
 @kernel
-def _rewrite(graph: Graph, cells: Array, forms: Array, scratch: Array) -> None:
+def _rewrite(graph: Graph, cells: Int32s, forms: Records[Form], scratch: Ints) -> None:
     """Each cell is (sum, carry, three leaves). Earlier rewrites may have undone a later cell."""
     form = forms[0]
     for cell in cells:

@@ -1,12 +1,13 @@
 """Making late neurons earlier: by refitting, or as a sum of products that favours late leaves."""
 
-import numpy as np
+from typing import Annotated
 
+from logic2neuron.core.arrays import Bits, Ints
 from logic2neuron.runtime.kernels import inlined, kernel, routine, wide
+from logic2neuron.runtime.records import Int32s, Records
 from logic2neuron.synthesis.search.fitting import aim_at
 from logic2neuron.synthesis.search.graph import (
     NONE,
-    Array,
     Graph,
     add_neuron,
     earliest_level,
@@ -15,7 +16,7 @@ from logic2neuron.synthesis.search.graph import (
     random_below,
     terms,
 )
-from logic2neuron.synthesis.search.moves import commit, refit, refit_with_helper
+from logic2neuron.synthesis.search.moves import Bench, commit, refit, refit_with_helper
 from logic2neuron.synthesis.search.window import (
     GOAL,
     HELPER_GOAL,
@@ -23,6 +24,7 @@ from logic2neuron.synthesis.search.window import (
     OFF,
     ON,
     PLAIN,
+    Frame,
     Window,
     clear,
     open_window,
@@ -32,19 +34,26 @@ from logic2neuron.synthesis.search.window import (
 _MOST_CUBES = 40
 _NEVER = 1 << 30
 _LITERAL = (1 << 32) - 1
-# A cube holds the rows that equal `values` on the leaves in `masks`. A branch of a tree is
-# level << 32 | literal, so that sorting puts early ones first.
-COVER = np.dtype(
-    [
-        ("count", "i8"),
-        *((name, "i8", _MOST_CUBES) for name in ("masks", "values", "products")),
-        *((name, "i8", MOST_WINDOW_LEAVES) for name in ("leaves", "factors")),
-    ]
-)
+
+
+class Cover:
+    """A cube holds the rows that equal `values` on the leaves in `masks`.
+
+    A branch of a tree is level << 32 | literal, so that sorting puts early ones first.
+    """
+
+    count: int
+    masks: Annotated[Ints, "i8", _MOST_CUBES]
+    values: Annotated[Ints, "i8", _MOST_CUBES]
+    products: Annotated[Ints, "i8", _MOST_CUBES]
+    leaves: Annotated[Ints, "i8", MOST_WINDOW_LEAVES]
+    factors: Annotated[Ints, "i8", MOST_WINDOW_LEAVES]
 
 
 @kernel
-def hurry(graph: Graph, window: Window, benches: Array, order: Array, covers: Array) -> int:
+def hurry(
+    graph: Graph, window: Window, benches: Records[Bench], order: Int32s, covers: Records[Cover]
+) -> int:
     """Like `sweep`, but lowers the level of each neuron that is later than it is due."""
     bench = benches[0]
     for visited in range(len(order)):
@@ -62,7 +71,9 @@ def hurry(graph: Graph, window: Window, benches: Array, order: Array, covers: Ar
 
 
 @routine
-def _try_window(graph: Graph, window: Window, bench: Array, covers: Array, node: int) -> None:
+def _try_window(
+    graph: Graph, window: Window, bench: Bench, covers: Records[Cover], node: int
+) -> None:
     if not open_window(graph, window, node, bench.plan):
         return
     latest = NONE
@@ -80,7 +91,7 @@ def _try_window(graph: Graph, window: Window, bench: Array, covers: Array, node:
 
 
 @routine
-def _balance(graph: Graph, window: Window, bench: Array, covers: Array, node: int) -> None:
+def _balance(graph: Graph, window: Window, bench: Bench, covers: Records[Cover], node: int) -> None:
     frame, form, best, least = window.frame[0], bench.top, NONE, _NEVER
     for leaf in range(frame.leaves):
         if frame.standing[leaf] != PLAIN:
@@ -98,7 +109,7 @@ def _balance(graph: Graph, window: Window, bench: Array, covers: Array, node: in
 
 
 @routine
-def _find_cover(graph: Graph, window: Window, cover: Array, value: int, most: int) -> bool:
+def _find_cover(graph: Graph, window: Window, cover: Cover, value: int, most: int) -> bool:
     """Prime, irredundant cubes for the rows whose goal is `value`, dropping late leaves first."""
     frame, leaves = window.frame[0], cover.leaves[: window.frame[0].leaves]
     goal, times = (
@@ -142,7 +153,7 @@ def _next_row(row: int, mask: int) -> int:
 
 
 @routine
-def _meets(goal: Array, mask: int, values: int, value: int) -> bool:
+def _meets(goal: Bits, mask: int, values: int, value: int) -> bool:
     row = values & mask
     while row < len(goal) and goal[row] != value:
         row = _next_row(row, mask)
@@ -150,7 +161,7 @@ def _meets(goal: Array, mask: int, values: int, value: int) -> bool:
 
 
 @routine
-def _is_needed(goal: Array, times: Array, mask: int, values: int, value: int) -> bool:
+def _is_needed(goal: Bits, times: Bits, mask: int, values: int, value: int) -> bool:
     row = values & mask
     while row < len(goal) and (goal[row] != value or times[row] != 1):
         row = _next_row(row, mask)
@@ -158,7 +169,7 @@ def _is_needed(goal: Array, times: Array, mask: int, values: int, value: int) ->
 
 
 @routine
-def _count_rows(times: Array, mask: int, values: int, step: int) -> None:
+def _count_rows(times: Bits, mask: int, values: int, step: int) -> None:
     row = values & mask
     while row < len(times):
         times[row] += step
@@ -166,7 +177,7 @@ def _count_rows(times: Array, mask: int, values: int, step: int) -> None:
 
 
 @routine
-def _sum_of_products(graph: Graph, frame: Array, bench: Array, cover: Array, build: bool) -> int:
+def _sum_of_products(graph: Graph, frame: Frame, bench: Bench, cover: Cover, build: bool) -> int:
     """The branch for the whole cover. Its literal means something only if asked to `build`.
 
     A neuron can take in one product beside the sum of the others, which spares that one a level.
@@ -190,7 +201,7 @@ def _sum_of_products(graph: Graph, frame: Array, bench: Array, cover: Array, bui
 
 @routine
 def _top_neuron(
-    graph: Graph, frame: Array, bench: Array, cover: Array, last: int, room: int, build: bool
+    graph: Graph, frame: Frame, bench: Bench, cover: Cover, last: int, room: int, build: bool
 ) -> int:
     """With `room` for that many factors of the cube `last`, the top is left in `bench.top`."""
     form, sums = bench.top, 0
@@ -216,7 +227,7 @@ def _top_neuron(
 
 
 @routine
-def _list_factors(graph: Graph, frame: Array, cover: Array, cube: int) -> int:
+def _list_factors(graph: Graph, frame: Frame, cover: Cover, cube: int) -> int:
     count = 0
     for leaf in range(frame.leaves):
         if cover.masks[cube] >> leaf & 1:
@@ -227,7 +238,7 @@ def _list_factors(graph: Graph, frame: Array, cover: Array, cube: int) -> int:
 
 
 @routine
-def _join(graph: Graph, bench: Array, branches: Array, left: int, build: bool) -> int:
+def _join(graph: Graph, bench: Bench, branches: Ints, left: int, build: bool) -> int:
     """AND the earliest branches, as Huffman would, until `left` remain. Gives the latest."""
     form, fan_in, first = bench.top, bench.plan.fan_in, 0
     form.count = (len(branches) - left - 1) % (fan_in - 1) + 2
@@ -245,7 +256,7 @@ def _join(graph: Graph, bench: Array, branches: Array, left: int, build: bool) -
 
 
 @routine
-def _sort(keys: Array) -> None:
+def _sort(keys: Ints) -> None:
     for end in range(1, len(keys)):
         key, place = keys[end], end
         while place and keys[place - 1] > key:
@@ -255,7 +266,7 @@ def _sort(keys: Array) -> None:
 
 
 @kernel
-def set_deadlines(graph: Graph, order: Array, depth: int) -> None:
+def set_deadlines(graph: Graph, order: Int32s, depth: int) -> None:
     """Give each node the latest level at which every output is still ready by level `depth`."""
     nodes = graph.nodes
     for node in range(len(nodes)):

@@ -4,11 +4,23 @@ This is a hitting-set search. Each set of literals that fails yields a *demand*:
 which any solution needs one more. Literals here are 2 * slot + negated.
 """
 
-import numpy as np
+from typing import Annotated
 
+import numpy as np
+from numpy.typing import NDArray
+
+from logic2neuron.core.arrays import Ints
 from logic2neuron.runtime.kernels import inlined, routine, wide
-from logic2neuron.synthesis.search.graph import FORM, MOST_TERMS, NONE, Array, Graph, random_below
-from logic2neuron.synthesis.search.simplex import INSEPARABLE, PROGRAM, SEPARATED, separate
+from logic2neuron.runtime.records import Int16s, Int32s
+from logic2neuron.synthesis.search.graph import (
+    MOST_TERMS,
+    NONE,
+    Form,
+    Graph,
+    random_below,
+)
+from logic2neuron.synthesis.search.plan import Plan
+from logic2neuron.synthesis.search.simplex import INSEPARABLE, SEPARATED, Program, separate
 from logic2neuron.synthesis.search.window import (
     MOST_SLOTS,
     MOST_WINDOW_LEAVES,
@@ -22,28 +34,31 @@ _MOST_DEMANDS = 63
 _DEMANDS_PER_FAILURE = 3
 _BRANCHES = 3
 
-# Bit d of meets[literal] says that the literal meets demand d. A slot is offered to the search
-# while its `appeal` is positive.
-FITTER = np.dtype(
-    [
-        *((name, "i8") for name in ("goal", "demands")),
-        ("form", FORM),
-        ("program", PROGRAM),
-        ("meets", "i8", 2 * MOST_SLOTS),
-        ("demand_sizes", "i8", _MOST_DEMANDS + 1),
-        *((name, "i8", MOST_TERMS + 1) for name in ("unmet", "tries")),
-        ("appeal", "i4", MOST_SLOTS),
-        ("barred", "i4", 2 * MOST_SLOTS),
-        ("corner_of_row", "u2", 1 << MOST_WINDOW_LEAVES),
-        ("row_of_corner", "i2", 3 << MOST_TERMS),
-        ("firing_below", "i2", 1 << MOST_TERMS),
-        ("balance", "f4", MOST_SLOTS),
-    ]
-)
+
+class Fitter:
+    """Bit d of meets[literal] says that the literal meets demand d.
+
+    A slot is offered to the search while its `appeal` is positive.
+    """
+
+    goal: int
+    demands: int
+    form: Form
+    program: Program
+    meets: Annotated[Ints, "i8", 2 * MOST_SLOTS]
+    demand_sizes: Annotated[Ints, "i8", _MOST_DEMANDS + 1]
+    unmet: Annotated[Ints, "i8", MOST_TERMS + 1]
+    tries: Annotated[Ints, "i8", MOST_TERMS + 1]
+    appeal: Annotated[Int32s, "i4", MOST_SLOTS]
+    barred: Annotated[Int32s, "i4", 2 * MOST_SLOTS]
+    corner_of_row: Annotated[NDArray[np.uint16], "u2", 1 << MOST_WINDOW_LEAVES]
+    row_of_corner: Annotated[Int16s, "i2", 3 << MOST_TERMS]
+    firing_below: Annotated[Int16s, "i2", 1 << MOST_TERMS]
+    balance: Annotated[NDArray[np.float32], "f4", MOST_SLOTS]
 
 
 @routine
-def aim_at(window: Window, fitter: Array, goal: int) -> None:
+def aim_at(window: Window, fitter: Fitter, goal: int) -> None:
     """Start afresh on the table `goal`. Demands stay valid until the next call."""
     fitter.goal, fitter.demands = goal, 0
     for literal in range(2 * window.frame[0].slots):
@@ -51,7 +66,7 @@ def aim_at(window: Window, fitter: Array, goal: int) -> None:
 
 
 @routine
-def complete(graph: Graph, window: Window, fitter: Array, most_terms: int, plan: Array) -> bool:
+def complete(graph: Graph, window: Window, fitter: Fitter, most_terms: int, plan: Plan) -> bool:
     """Add literals to `fitter.form` until it meets the goal within the limits, and weigh them."""
     form = fitter.form
     given = form.count
@@ -66,7 +81,7 @@ def complete(graph: Graph, window: Window, fitter: Array, most_terms: int, plan:
 
 
 @routine
-def weigh(graph: Graph, window: Window, fitter: Array, weight_sum: int) -> int:
+def weigh(graph: Graph, window: Window, fitter: Fitter, weight_sum: int) -> int:
     """Give the literals of `fitter.form` their least weights, or learn why there are none."""
     form, program = fitter.form, fitter.program
     _project(window, fitter)
@@ -92,7 +107,7 @@ def weigh(graph: Graph, window: Window, fitter: Array, weight_sum: int) -> int:
 
 
 @routine
-def _project(window: Window, fitter: Array) -> None:
+def _project(window: Window, fitter: Fitter) -> None:
     """Find a row of the window for each corner of the form's cube that the goal constrains."""
     form, goal, corners = fitter.form, table(window, fitter.goal), fitter.corner_of_row
     unit = np.uint16(1 << form.count)
@@ -111,7 +126,7 @@ def _project(window: Window, fitter: Array) -> None:
 
 
 @routine
-def _demand_for_disorder(graph: Graph, window: Window, fitter: Array) -> bool:
+def _demand_for_disorder(graph: Graph, window: Window, fitter: Fitter) -> bool:
     """Look for a silent row with every true literal of a firing one: no weights can part them."""
     corners, below, rows = 1 << fitter.form.count, fitter.firing_below, fitter.row_of_corner
     for corner in range(corners):
@@ -131,7 +146,9 @@ def _demand_for_disorder(graph: Graph, window: Window, fitter: Array) -> bool:
 
 
 @routine
-def _demand_for_pair(graph: Graph, window: Window, fitter: Array, firing: int, silent: int) -> None:
+def _demand_for_pair(
+    graph: Graph, window: Window, fitter: Fitter, firing: int, silent: int
+) -> None:
     """Move the rows together while they still clash: close rows leave few literals to try."""
     frame, corners, count = window.frame[0], fitter.corner_of_row, fitter.form.count
     mask, leaf = (1 << count) - 1, random_below(graph, frame.leaves)
@@ -153,7 +170,7 @@ def _demand_for_pair(graph: Graph, window: Window, fitter: Array, firing: int, s
 
 
 @routine
-def _demand_for_imbalance(graph: Graph, window: Window, fitter: Array) -> None:
+def _demand_for_imbalance(graph: Graph, window: Window, fitter: Fitter) -> None:
     program, count, slots = fitter.program, fitter.form.count, window.frame[0].slots
     for slot in range(slots):
         fitter.balance[slot] = 0
@@ -167,7 +184,7 @@ def _demand_for_imbalance(graph: Graph, window: Window, fitter: Array) -> None:
 
 
 @routine
-def _add_demand(graph: Graph, window: Window, fitter: Array) -> None:
+def _add_demand(graph: Graph, window: Window, fitter: Fitter) -> None:
     """A slot with a positive balance meets the demand, and the negation of a negative one."""
     demand = fitter.demands
     if demand == _MOST_DEMANDS:
@@ -185,7 +202,7 @@ def _add_demand(graph: Graph, window: Window, fitter: Array) -> None:
 
 
 @routine
-def _meet_demands(graph: Graph, window: Window, fitter: Array, most: int, budget: int) -> bool:
+def _meet_demands(graph: Graph, window: Window, fitter: Fitter, most: int, budget: int) -> bool:
     """Depth-first search for literals that meet every demand, likeliest first.
 
     `barred` holds one more than the depth at which a literal was ruled out.
@@ -222,7 +239,7 @@ def _meet_demands(graph: Graph, window: Window, fitter: Array, most: int, budget
 
 
 @inlined
-def _best_literal(fitter: Array, literals: int, depth: int, is_last: bool) -> int:
+def _best_literal(fitter: Fitter, literals: int, depth: int, is_last: bool) -> int:
     unmet = needed = fitter.unmet[depth]
     if not is_last:
         smallest, rest = 1 << 30, unmet

@@ -1,51 +1,82 @@
 """The mutable network that the search works on, and the log of its changes."""
 
-from typing import Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from logic2neuron.core.arrays import Ints
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import FALSE, Circuit, translate
 from logic2neuron.runtime.kernels import inlined, kernel, routine, view, wide
+from logic2neuron.runtime.records import Int32, Int32s, Records, copied, zeroed
 
-type Array = Any  # numpy records and arrays, as numba sees them
 NONE = -1
 MOST_TERMS = 12  # in a neuron that the search makes
 _LOG_RESERVE = 1 << 17  # more than one visit can log
 _RANK_GAP = 1 << 10  # room to reorder nodes without renumbering what follows them
 
-# A node is true when the weights of its true literals reach `bound`. Its terms are
-# edges[first:first + count], and the `refs` edges that read it are linked from `head`.
-# Ranks and levels both rise along every edge.
-_NODE_FIELDS = "first", "count", "bound", "total", "refs", "head", "level", "due", "slot"
-NODE = np.dtype([("rank", "i8"), ("seen", "i8"), *((name, "i4") for name in _NODE_FIELDS)])
-EDGE = np.dtype([(name, "i4") for name in ("literal", "weight", "owner", "next", "previous")])
-_STATE_FIELDS = "first_gate", "first_output", "first_spare", "spares", "logged", "stamp", "work"
-STATE = np.dtype([("random", "u8"), *((name, "i8") for name in _STATE_FIELDS)])
-# A neuron that is not, or not yet, in the graph.
-FORM = np.dtype(
-    [
-        ("count", "i8"),
-        ("bound", "i8"),
-        ("literals", "i8", MOST_TERMS),
-        ("weights", "i8", MOST_TERMS),
-    ]
-)
+
+class Node:
+    """True when the weights of its true literals reach `bound`.
+
+    Its terms are edges[first:first + count], and the `refs` edges that read it are linked from
+    `head`. Ranks and levels both rise along every edge.
+    """
+
+    rank: int
+    seen: int
+    first: Int32
+    count: Int32
+    bound: Int32
+    total: Int32
+    refs: Int32
+    head: Int32
+    level: Int32
+    due: Int32
+    slot: Int32
+
+
+class Edge:
+    literal: Int32
+    weight: Int32
+    owner: Int32
+    next: Int32
+    previous: Int32
+
+
+class State:
+    random: np.uint64
+    first_gate: int
+    first_output: int
+    first_spare: int
+    spares: int
+    logged: int
+    stamp: int
+    work: int
+
+
+class Form:
+    """A neuron that is not, or not yet, in the graph."""
+
+    count: int
+    bound: int
+    literals: Annotated[Ints, "i8", MOST_TERMS]
+    weights: Annotated[Ints, "i8", MOST_TERMS]
 
 
 class Graph(NamedTuple):
     """Nodes are numbered as a Rewriting says. A neuron with no `refs` is dead."""
 
-    nodes: Array
-    edges: Array
-    state: Array
-    spare: Array
-    stack: Array
-    log: Array
+    nodes: Records[Node]
+    edges: Records[Edge]
+    state: Records[State]
+    spare: Int32s
+    stack: Int32s
+    log: Int32s
 
     def fork(self, seed: int) -> Graph:
-        # As bytes, since numpy copies records one field at a time.
-        twin = Graph(*(array.view(np.uint8).copy().view(array.dtype) for array in self))
+        records = copied(self.nodes), copied(self.edges), copied(self.state)
+        twin = Graph(*records, self.spare.copy(), self.stack.copy(), self.log.copy())
         twin.state["random"] = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0] | 1
         return twin
 
@@ -54,12 +85,12 @@ def from_circuit(circuit: Circuit, width: int, spares: int) -> Graph:
     """A graph in which every neuron has room for `width` terms."""
     outputs, first_gate = len(circuit.outputs), circuit.first_gate
     counts = np.concatenate([np.zeros(first_gate), np.diff(circuit.starts), np.ones(outputs)])
-    nodes = np.zeros(len(counts) + spares, NODE)
+    nodes = zeroed(Node, len(counts) + spares)
     nodes["count"][: len(counts)] = counts
     nodes["head"] = NONE
     room = np.maximum(nodes["count"], width)
     nodes["first"] = np.cumsum(room) - room
-    edges = np.zeros(room.sum(), EDGE)
+    edges = zeroed(Edge, int(room.sum()))
     edges["owner"] = np.repeat(np.arange(len(nodes)), room)
     gaps = nodes["first"] - (np.cumsum(nodes["count"]) - nodes["count"])
     used = np.repeat(gaps, nodes["count"]) + np.arange(nodes["count"].sum())
@@ -67,7 +98,7 @@ def from_circuit(circuit: Circuit, width: int, spares: int) -> Graph:
     edges["literal"][used] = np.concatenate([circuit.literals, circuit.output_literals])
     edges["weight"][used] = [weight for gate in gates for weight in gate.weights] + [1] * outputs
     nodes["bound"][first_gate : len(counts)] = [gate.bound for gate in gates] + [1] * outputs
-    state = np.zeros(1, STATE)
+    state = zeroed(State, 1)
     state["first_gate"], state["first_output"] = first_gate, circuit.node_count
     state["first_spare"], state["random"] = len(counts), 1
     log = np.zeros(2 * _LOG_RESERVE + 8 * int(room.max()), np.int32)
@@ -82,7 +113,7 @@ def to_circuit(graph: Graph, like: Circuit) -> Circuit:
     image = dict(enumerate([FALSE, *builder.input_literals]))
     nodes, literals, weights = graph.nodes, graph.edges["literal"], graph.edges["weight"]
     order = reorder(graph)
-    shapes = nodes[["first", "count", "bound"]][order].tolist()
+    shapes = np.column_stack([nodes[name][order] for name in ("first", "count", "bound")]).tolist()
     for node, (first, count, bound) in zip(order.tolist(), shapes, strict=True):
         operands = translate(literals[first : first + count].tolist(), image)
         image[node] = builder.at_least(bound, operands, weights[first : first + count].tolist())
@@ -101,7 +132,7 @@ def _connect(graph: Graph) -> None:
 
 
 @kernel
-def reorder(graph: Graph) -> Array:
+def reorder(graph: Graph) -> Int32s:
     """The live neurons and output buffers, level by level. Renews ranks, levels and spares."""
     nodes, edges, state = graph.nodes, graph.edges, graph.state[0]
     order, waiting, ready = np.empty(len(nodes), np.int32), graph.stack, 0
@@ -142,7 +173,7 @@ def random_below(graph: Graph, limit: int) -> int:
 
 
 @view
-def terms(graph: Graph, node: int) -> Array:
+def terms(graph: Graph, node: int) -> Records[Edge]:
     first = graph.nodes[node].first
     return graph.edges[first : first + graph.nodes[node].count]
 
@@ -194,7 +225,7 @@ def release(graph: Graph, top: int) -> None:
 
 
 @routine
-def define(graph: Graph, node: int, form: Array, leaves: Array, roots: Array) -> None:
+def define(graph: Graph, node: int, form: Form, leaves: Int32s, roots: Int32s) -> None:
     """Give `node` a new form, which leaves `roots` the same function of `leaves`."""
     record = graph.nodes[node]
     stacked = detach(graph, node, 0)
@@ -208,7 +239,7 @@ def define(graph: Graph, node: int, form: Array, leaves: Array, roots: Array) ->
 
 
 @routine
-def add_neuron(graph: Graph, form: Array) -> int:
+def add_neuron(graph: Graph, form: Form) -> int:
     """A new node, which the caller must put to use at once."""
     state = graph.state[0]
     state.spares -= 1
@@ -257,7 +288,7 @@ def log_is_full(graph: Graph, node: int) -> bool:
 
 
 @routine
-def log_step(graph: Graph, node: int, leaves: Array, roots: Array) -> None:
+def log_step(graph: Graph, node: int, leaves: Int32s, roots: Int32s) -> None:
     log, at, record = graph.log, graph.state[0].logged, graph.nodes[node]
     log[at], log[at + 1], log[at + 2] = node, record.bound, record.count
     log[at + 3], log[at + 4] = len(leaves), len(roots)
@@ -296,7 +327,7 @@ def inline_buffers(graph: Graph, node: int) -> None:
 
 
 @routine
-def _add_term(own: Array, count: int, literal: int, weight: int, record: Array) -> int:
+def _add_term(own: Records[Edge], count: int, literal: int, weight: int, record: Node) -> int:
     """Add to the first `count` terms, merging with one on the same node; return the new count."""
     for twin in own[:count]:
         if twin.literal == literal:

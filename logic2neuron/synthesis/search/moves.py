@@ -1,12 +1,15 @@
 """The two moves of the annealer: refit a neuron alone, or together with a new helper."""
 
+from typing import Annotated
+
 import numpy as np
 
+from logic2neuron.core.arrays import Floats
 from logic2neuron.runtime.kernels import inlined, routine, wide
-from logic2neuron.synthesis.search.fitting import FITS, aim_at, complete, weigh
+from logic2neuron.synthesis.search.fitting import FITS, Fitter, aim_at, complete, weigh
 from logic2neuron.synthesis.search.graph import (
     NONE,
-    Array,
+    Form,
     Graph,
     add_neuron,
     define,
@@ -14,6 +17,7 @@ from logic2neuron.synthesis.search.graph import (
     random_below,
     terms,
 )
+from logic2neuron.synthesis.search.plan import DRAWS, Plan
 from logic2neuron.synthesis.search.window import (
     FREE,
     GOAL,
@@ -35,8 +39,18 @@ from logic2neuron.synthesis.search.window import (
 _LOGARITHMS = np.log(np.arange(1, 257))
 
 
+class Bench:
+    """What one line of search works with."""
+
+    plan: Plan
+    allowances: Annotated[Floats, "f8", DRAWS]
+    fitter: Fitter
+    top: Form
+    helper: Form
+
+
 @routine
-def refit(graph: Graph, window: Window, bench: Array, node: int, shunned: int) -> bool:
+def refit(graph: Graph, window: Window, bench: Bench, node: int, shunned: int) -> bool:
     """Try to do without the source `shunned`, reading other signals of the window instead."""
     fitter, plan, form = bench.fitter, bench.plan, bench.fitter.form
     offer(graph, window, bench, shunned, graph.nodes[node].level - 1)
@@ -62,7 +76,7 @@ def refit(graph: Graph, window: Window, bench: Array, node: int, shunned: int) -
 
 
 @routine
-def refit_with_helper(graph: Graph, window: Window, bench: Array, node: int, shunned: int) -> bool:
+def refit_with_helper(graph: Graph, window: Window, bench: Bench, node: int, shunned: int) -> bool:
     """Guess the neuron's other terms; a new helper must then decide the rows that they leave open.
 
     Any weighted sum settles the rows where it is above that of every silent row, or below that
@@ -104,13 +118,13 @@ def refit_with_helper(graph: Graph, window: Window, bench: Array, node: int, shu
 
 
 @routine
-def commit(graph: Graph, window: Window, node: int, form: Array) -> None:
+def commit(graph: Graph, window: Window, node: int, form: Form) -> None:
     frame = window.frame[0]
     define(graph, node, form, frame.nodes[: frame.leaves], frame.root_nodes[: frame.roots])
 
 
 @inlined
-def offer(graph: Graph, window: Window, bench: Array, shunned: int, level: int) -> None:
+def offer(graph: Graph, window: Window, bench: Bench, shunned: int, level: int) -> None:
     """Set each slot's appeal: signals that many neurons read will stay, so they cost least."""
     frame, plan = window.frame[0], bench.plan
     for slot in range(frame.slots):
@@ -127,28 +141,28 @@ def offer(graph: Graph, window: Window, bench: Array, shunned: int, level: int) 
 
 
 @inlined
-def to_nodes(window: Window, form: Array) -> None:
+def to_nodes(window: Window, form: Form) -> None:
     for term in range(form.count):
         literal = form.literals[term]
         form.literals[term] = 2 * window.frame[0].nodes[literal >> 1] + (literal & 1)
 
 
 @routine
-def copy_form(source: Array, target: Array) -> None:
+def copy_form(source: Form, target: Form) -> None:
     target.count, target.bound = source.count, source.bound
     for term in range(source.count):
         target.literals[term], target.weights[term] = source.literals[term], source.weights[term]
 
 
 @routine
-def tabulate(window: Window, form: Array) -> None:
+def tabulate(window: Window, form: Form) -> None:
     clear(table(window, SUMS))
     for term in range(form.count):
         accumulate(window, form.literals[term], form.weights[term])
 
 
 @routine
-def _guess_terms(graph: Graph, window: Window, bench: Array, node: int, shunned: int) -> None:
+def _guess_terms(graph: Graph, window: Window, bench: Bench, node: int, shunned: int) -> None:
     """Vary the neuron's terms, or take unit weights on signals up to two levels below it."""
     bench.top.count = 0
     afresh = random_below(graph, 100) < bench.plan.afresh_share
@@ -167,7 +181,7 @@ def _guess_terms(graph: Graph, window: Window, bench: Array, node: int, shunned:
 
 
 @routine
-def _add_guess(graph: Graph, window: Window, bench: Array, literal: int, weight: int) -> None:
+def _add_guess(graph: Graph, window: Window, bench: Bench, literal: int, weight: int) -> None:
     top, slot, total = bench.top, slot_of(graph, window, literal >> 1), weight
     if slot == NONE or not bench.fitter.appeal[slot] or top.count + 1 == bench.plan.fan_in:
         return
@@ -180,7 +194,7 @@ def _add_guess(graph: Graph, window: Window, bench: Array, literal: int, weight:
 
 
 @routine
-def _find_band(graph: Graph, window: Window, top: Array) -> bool:
+def _find_band(graph: Graph, window: Window, top: Form) -> bool:
     """Write the helper's goal; False if the guess settles no row."""
     tabulate(window, top)
     sums, goal = table(window, SUMS), table(window, GOAL)
@@ -197,7 +211,7 @@ def _find_band(graph: Graph, window: Window, top: Array) -> bool:
 
 
 @routine
-def _accept(graph: Graph, bench: Array, node: int, form: Array) -> bool:
+def _accept(graph: Graph, bench: Bench, node: int, form: Form) -> bool:
     """Metropolis' rule on the change in energy if `node` took `form`, and the helper if any."""
     nodes, plan, changed = graph.nodes, bench.plan, graph.stack
     change = _energy(plan, 1, True) if bench.helper.count else 0.0
@@ -222,18 +236,18 @@ def _accept(graph: Graph, bench: Array, node: int, form: Array) -> bool:
     for new in (form, bench.helper):
         for literal in new.literals[: new.count]:
             nodes[literal >> 1].refs -= 1
-    return bool(change <= plan.allowances[random_below(graph, len(plan.allowances))])
+    return bool(change <= bench.allowances[random_below(graph, len(bench.allowances))])
 
 
 @inlined
-def _count_reader(graph: Graph, plan: Array, node: int, step: int) -> float:
+def _count_reader(graph: Graph, plan: Plan, node: int, step: int) -> float:
     refs, costs = wide(graph.nodes[node].refs), is_neuron(graph, node)
     graph.nodes[node].refs += step
     return _energy(plan, refs + step, costs) - _energy(plan, refs, costs)
 
 
 @inlined
-def _energy(plan: Array, readers: int, costs: bool) -> float:
+def _energy(plan: Plan, readers: int, costs: bool) -> float:
     """A neuron costs 1, and more as it gains readers, so that seldom-read ones tend to vanish."""
     neuron = 0.0
     if costs and readers:

@@ -1,10 +1,13 @@
 """The settings of one sweep. Shares are percentages."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-_EXPONENTIAL_QUANTILES = -np.log((np.arange(256) + 0.5) / 256)
+from logic2neuron.core.arrays import Floats
+
+DRAWS = 256
+_EXPONENTIAL_QUANTILES: Floats = -np.log((np.arange(DRAWS) + 0.5) / DRAWS)
 
 
 class Plan(NamedTuple):
@@ -41,11 +44,7 @@ class Plan(NamedTuple):
     synapse_cost: float = 0.0
     temperature: float = 0.0
 
-    def as_record(self) -> tuple[Any, ...]:
-        """As a PLAN, which ends with the rises in energy that Metropolis' rule draws from."""
-        return (*self, self.temperature * _EXPONENTIAL_QUANTILES + 1e-9)
-
-
-PLAN = np.dtype(
-    [*Plan.__annotations__.items(), ("allowances", "f8", len(_EXPONENTIAL_QUANTILES))], align=True
-)
+    @property
+    def allowances(self) -> Floats:
+        """The rises in energy that Metropolis' rule draws from."""
+        return self.temperature * _EXPONENTIAL_QUANTILES + 1e-9

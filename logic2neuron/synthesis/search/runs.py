@@ -1,15 +1,17 @@
 """One line of search: a graph, the log of how it got there, and the passes that advance it."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from logic2neuron.runtime.records import Int32s, Records, zeroed
 from logic2neuron.synthesis.search.adders import extract_adders
-from logic2neuron.synthesis.search.balancing import COVER, hurry, set_deadlines
-from logic2neuron.synthesis.search.graph import Array, Graph, reorder
+from logic2neuron.synthesis.search.balancing import Cover, hurry, set_deadlines
+from logic2neuron.synthesis.search.graph import Graph, reorder
+from logic2neuron.synthesis.search.moves import Bench
 from logic2neuron.synthesis.search.plan import Plan
-from logic2neuron.synthesis.search.sweep import BENCH, sweep
+from logic2neuron.synthesis.search.sweep import sweep
 from logic2neuron.synthesis.search.window import new_window
 
 _PROBED_NEURONS = 8_000
@@ -19,12 +21,12 @@ _WORK_OF_A_CALL = 200_000  # what Python spends around a kernel
 
 
 class Run:
-    def __init__(self, graph: Graph, logs: list[Array] | None = None) -> None:
+    def __init__(self, graph: Graph, logs: list[Int32s] | None = None) -> None:
         self.graph = graph
         self.logs = logs or []
         self.abandoned = False  # set from another thread, as on Ctrl-C
         self._window = new_window()
-        self._bench = np.zeros(1, BENCH)
+        self._bench = zeroed(Bench, 1)
 
     def fork(self, seed: int) -> Run:
         return Run(self.graph.fork(seed), self.logs.copy())
@@ -52,16 +54,16 @@ class Run:
         return self.size <= int(np.count_nonzero(drivers["count"] > 1))
 
     @property
-    def _drivers(self) -> Array:
+    def _drivers(self) -> NDArray[np.signedinteger]:
         graph = self.graph
         ports = graph.nodes[graph.state["first_output"][0] : graph.state["first_spare"][0]]
-        return graph.edges["literal"][ports["first"]] >> 1
+        return graph.edges[ports["first"]]["literal"] >> 1
 
     def extract_adders(self) -> None:
         for _ in extract_adders(self.graph):
             self._empty_log()
 
-    def sweep(self, plan: Plan, order: Array = None) -> None:
+    def sweep(self, plan: Plan, order: Int32s | None = None) -> None:
         self._visit(sweep, plan, reorder(self.graph) if order is None else order)
 
     def sweep_outputs(self, plan: Plan) -> None:
@@ -91,7 +93,7 @@ class Run:
 
         Rough rounds have small windows: they cost a tenth as much, but can spoil a level or two.
         """
-        start, covers = self.work, np.zeros(2, COVER)
+        start, covers = self.work, zeroed(Cover, 2)
         rough = [(plan._replace(leaves=8, refits=2, cubes=6), 0.03, 1)] * roughly_first
         for hurrying, least_gain, patience in [*rough, (plan, 0.002, _STALLED_ROUNDS)]:
             stalled = 0
@@ -102,8 +104,10 @@ class Run:
                 self.sweep(tidying)
                 stalled = 0 if self.depth < depth * (1 - least_gain) else stalled + 1
 
-    def _visit(self, kernel: Callable[..., int], plan: Plan, order: Array, *extras: Any) -> None:
-        self._bench["plan"] = plan.as_record()
+    def _visit(
+        self, kernel: Callable[..., int], plan: Plan, order: Int32s, *extras: Records[Cover]
+    ) -> None:
+        self._bench["plan"], self._bench["allowances"] = plan, plan.allowances
         self.graph.state["work"] += _WORK_OF_A_CALL
         while len(order):
             if self.abandoned:

@@ -4,33 +4,39 @@ The programs have at most 13 variables and number in the millions, so a general 
 alone would take a hundred times as long as this does.
 """
 
-import numpy as np
+from typing import Annotated
 
+from logic2neuron.core.arrays import Floats, Ints
 from logic2neuron.runtime.kernels import routine
-from logic2neuron.synthesis.search.graph import MOST_TERMS, NONE, Array
+from logic2neuron.runtime.records import Int32s
+from logic2neuron.synthesis.search.graph import MOST_TERMS, NONE, Form
 
 SEPARATED, INSEPARABLE, GAVE_UP = 0, 1, 2
 _SIZE = MOST_TERMS + 1
 _EPSILON = 1e-7
 _MOST_PIVOTS = 80
 
-# A corner is a bit mask of true terms, plus 2^terms if the neuron must fire there.
-# The unknowns are the weights and then the bound. Row j of `edges` is the direction in which the
-# solution moves when constraint `active[j]` is let go; NONE stands for "unknown j >= 0".
-PROGRAM = np.dtype(
-    [
-        ("corner_count", "i8"),
-        *((name, "f8", _SIZE + 1) for name in ("solution", "duals", "slopes")),
-        ("edges", "f8", _SIZE * _SIZE),
-        ("sums", "f8", 1 << MOST_TERMS),
-        ("active", "i8", _SIZE + 1),
-        ("corners", "i4", 1 << MOST_TERMS),
-    ]
-)
+
+class Program:
+    """The unknowns are the weights and then the bound.
+
+    A corner is a bit mask of true terms, plus 2^terms if the neuron must fire there. Row j of
+    `edges` is the direction in which the solution moves when constraint `active[j]` is let go;
+    NONE stands for "unknown j >= 0".
+    """
+
+    corner_count: int
+    solution: Annotated[Floats, "f8", _SIZE + 1]
+    duals: Annotated[Floats, "f8", _SIZE + 1]
+    slopes: Annotated[Floats, "f8", _SIZE + 1]
+    edges: Annotated[Floats, "f8", _SIZE * _SIZE]
+    sums: Annotated[Floats, "f8", 1 << MOST_TERMS]
+    active: Annotated[Ints, "i8", _SIZE + 1]
+    corners: Annotated[Int32s, "i4", 1 << MOST_TERMS]
 
 
 @routine
-def separate(program: Array, form: Array) -> int:
+def separate(program: Program, form: Form) -> int:
     """Set the weights and bound of `form`, whose count is given.
 
     When INSEPARABLE, the corners `active` taken `-slopes` times each are the proof: firing and
@@ -63,7 +69,7 @@ def separate(program: Array, form: Array) -> int:
 
 
 @routine
-def _most_violated(program: Array, count: int) -> tuple[int, float]:
+def _most_violated(program: Program, count: int) -> tuple[int, float]:
     """The constraint to bring in and its shortfall; `slopes` is how each edge changes it."""
     solution, sums, edges = program.solution, program.sums, program.edges
     for unknown in range(count + 1):
@@ -90,7 +96,7 @@ def _most_violated(program: Array, count: int) -> tuple[int, float]:
 
 
 @routine
-def _pivot(program: Array, size: int, leaving: int, shortfall: float) -> None:
+def _pivot(program: Program, size: int, leaving: int, shortfall: float) -> None:
     edges, pivot = program.edges, program.slopes[leaving]
     program.duals[leaving] /= pivot
     for column in range(size):
@@ -105,7 +111,7 @@ def _pivot(program: Array, size: int, leaving: int, shortfall: float) -> None:
 
 
 @routine
-def _round(program: Array, form: Array) -> int:
+def _round(program: Program, form: Form) -> int:
     """The optimum is nearly always whole; if it is not, a small multiple of it may be."""
     for scale in range(1, 4):
         error = 0.0

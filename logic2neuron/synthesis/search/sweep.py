@@ -1,13 +1,10 @@
 """One visit to every neuron, in topological order."""
 
-import numpy as np
-
 from logic2neuron.runtime.kernels import kernel, routine, wide
-from logic2neuron.synthesis.search.fitting import FITTER, aim_at
+from logic2neuron.runtime.records import Int32s, Records
+from logic2neuron.synthesis.search.fitting import aim_at
 from logic2neuron.synthesis.search.graph import (
-    FORM,
     NONE,
-    Array,
     Graph,
     earliest_level,
     inline_buffers,
@@ -16,15 +13,12 @@ from logic2neuron.synthesis.search.graph import (
     random_below,
     terms,
 )
-from logic2neuron.synthesis.search.moves import refit, refit_with_helper
-from logic2neuron.synthesis.search.plan import PLAN
+from logic2neuron.synthesis.search.moves import Bench, refit, refit_with_helper
 from logic2neuron.synthesis.search.window import GOAL, Window, open_window
-
-BENCH = np.dtype([("plan", PLAN), ("fitter", FITTER), ("top", FORM), ("helper", FORM)])
 
 
 @kernel
-def sweep(graph: Graph, window: Window, benches: Array, order: Array) -> int:
+def sweep(graph: Graph, window: Window, benches: Records[Bench], order: Int32s) -> int:
     """Visit the nodes of `order` until the log is nearly full; return how many were visited."""
     bench = benches[0]
     for visited in range(len(order)):
@@ -41,7 +35,7 @@ def sweep(graph: Graph, window: Window, benches: Array, order: Array) -> int:
 
 
 @routine
-def _visit(graph: Graph, window: Window, bench: Array, node: int) -> None:
+def _visit(graph: Graph, window: Window, bench: Bench, node: int) -> None:
     if not open_window(graph, window, node, bench.plan):
         return
     aim_at(window, bench.fitter, GOAL)

@@ -3,12 +3,21 @@
 A table holds one byte, 0 or 255, for each assignment, so that weighted sums vectorise.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from logic2neuron.core.arrays import Bits
 from logic2neuron.runtime.kernels import inlined, routine, view, wide
-from logic2neuron.synthesis.search.graph import NONE, Array, Graph, is_neuron, random_below, terms
+from logic2neuron.runtime.records import Int32s, Records, zeroed
+from logic2neuron.synthesis.search.graph import (
+    NONE,
+    Graph,
+    is_neuron,
+    random_below,
+    terms,
+)
+from logic2neuron.synthesis.search.plan import Plan
 
 MOST_WINDOW_LEAVES = 12
 MOST_SLOTS = 1024
@@ -25,31 +34,37 @@ _SMALLEST_TABLE = 64
 # The last tables are scratch space.
 SUMS, GOAL, HELPER_GOAL = 2 * MOST_SLOTS, 2 * MOST_SLOTS + 1, 2 * MOST_SLOTS + 2
 
-FRAME = np.dtype(
-    [
-        *((name, "i8") for name in ("size", "leaves", "slots", "roots", "stamp", "cut_size")),
-        ("cut", "i4", _MOST_CUT),
-        ("ancestors", "i4", _MOST_ANCESTORS),
-        *((name, "i4", MOST_SLOTS) for name in ("nodes", "root_nodes", "inner", "inside_refs")),
-        ("standing", "u1", MOST_SLOTS),
-    ]
-)
+
+class Frame:
+    size: int
+    leaves: int
+    slots: int
+    roots: int
+    stamp: int
+    cut_size: int
+    cut: Annotated[Int32s, "i4", _MOST_CUT]
+    ancestors: Annotated[Int32s, "i4", _MOST_ANCESTORS]
+    nodes: Annotated[Int32s, "i4", MOST_SLOTS]
+    root_nodes: Annotated[Int32s, "i4", MOST_SLOTS]
+    inner: Annotated[Int32s, "i4", MOST_SLOTS]
+    inside_refs: Annotated[Int32s, "i4", MOST_SLOTS]
+    standing: Annotated[Bits, "u1", MOST_SLOTS]
 
 
 class Window(NamedTuple):
     """Slots hold the leaves first, then nodes that read only earlier slots."""
 
-    frame: Array
-    tables: Array
+    frame: Records[Frame]
+    tables: Bits
 
 
 def new_window() -> Window:
     size = (1 << MOST_WINDOW_LEAVES) + TABLE_PADDING
-    return Window(np.zeros(1, FRAME), np.zeros((HELPER_GOAL + 1) * size, np.uint8))
+    return Window(zeroed(Frame, 1), np.zeros((HELPER_GOAL + 1) * size, np.uint8))
 
 
 @view
-def table(window: Window, slot: int) -> Array:
+def table(window: Window, slot: int) -> Bits:
     size = window.frame[0].size
     start = slot * (size + TABLE_PADDING)
     return window.tables[start : start + size]
@@ -62,7 +77,7 @@ def slot_of(graph: Graph, window: Window, node: int) -> int:
 
 
 @routine
-def open_window(graph: Graph, window: Window, centre: int, plan: Array) -> bool:
+def open_window(graph: Graph, window: Window, centre: int, plan: Plan) -> bool:
     """Choose and tabulate a window, leaving in GOAL what its centre must do."""
     leaves = plan.leaves - random_below(graph, plan.leaf_spread + 1)
     leaves = min(plan.leaves, max(leaves, graph.nodes[centre].count + 2))
@@ -90,7 +105,7 @@ def open_window(graph: Graph, window: Window, centre: int, plan: Array) -> bool:
 
 @routine
 def _grow(
-    graph: Graph, window: Window, centre: int, plan: Array, sizes: tuple[int, int, int]
+    graph: Graph, window: Window, centre: int, plan: Plan, sizes: tuple[int, int, int]
 ) -> bool:
     """Expand the cut where it reconverges most, and keep the last with few enough leaves."""
     frame = window.frame[0]
@@ -119,13 +134,13 @@ def _grow(
 
 
 @routine
-def _restart(graph: Graph, frame: Array) -> None:
+def _restart(graph: Graph, frame: Frame) -> None:
     graph.state[0].stamp += 1
     frame.stamp = graph.state[0].stamp
 
 
 @inlined
-def _expand(graph: Graph, frame: Array, node: int, inner: int) -> int:
+def _expand(graph: Graph, frame: Frame, node: int, inner: int) -> int:
     frame.inner[inner] = node
     for term in terms(graph, node):
         if graph.nodes[term.literal >> 1].seen != frame.stamp:
@@ -136,7 +151,7 @@ def _expand(graph: Graph, frame: Array, node: int, inner: int) -> int:
 
 
 @inlined
-def _unseen_sources(graph: Graph, frame: Array, node: int) -> int:
+def _unseen_sources(graph: Graph, frame: Frame, node: int) -> int:
     if graph.nodes[node].total > MOST_WEIGHT:
         return _MOST_CUT
     unseen = 0
@@ -146,7 +161,7 @@ def _unseen_sources(graph: Graph, frame: Array, node: int) -> int:
 
 
 @routine
-def _cheapest_leaf(graph: Graph, frame: Array, widest: int, lateness_appeal: int) -> int:
+def _cheapest_leaf(graph: Graph, frame: Frame, widest: int, lateness_appeal: int) -> int:
     best, least = NONE, 1 << 30
     for place in range(frame.cut_size):
         leaf = wide(frame.cut[place])
@@ -162,7 +177,7 @@ def _cheapest_leaf(graph: Graph, frame: Array, widest: int, lateness_appeal: int
 
 
 @routine
-def _take_readers(graph: Graph, frame: Array, centre: int, inner: int, leaves: int) -> int:
+def _take_readers(graph: Graph, frame: Frame, centre: int, inner: int, leaves: int) -> int:
     """Take in the readers of the centre, which show where its value does not matter."""
     edge = graph.nodes[centre].head if graph.nodes[centre].refs <= 3 else NONE
     while edge != NONE:
@@ -178,7 +193,7 @@ def _take_readers(graph: Graph, frame: Array, centre: int, inner: int, leaves: i
 
 
 @routine
-def _assign_slots(graph: Graph, frame: Array, inner: Array) -> None:
+def _assign_slots(graph: Graph, frame: Frame, inner: Int32s) -> None:
     nodes = graph.nodes
     _restart(graph, frame)
     for index in range(len(inner)):
@@ -199,7 +214,7 @@ def _assign_slots(graph: Graph, frame: Array, inner: Array) -> None:
 
 
 @inlined
-def add_slot(graph: Graph, frame: Array, node: int) -> None:
+def add_slot(graph: Graph, frame: Frame, node: int) -> None:
     graph.nodes[node].seen, graph.nodes[node].slot = frame.stamp, frame.slots
     frame.nodes[frame.slots], frame.standing[frame.slots] = node, PLAIN
     frame.slots += 1
@@ -252,7 +267,7 @@ def _classify(graph: Graph, window: Window, centre: int) -> None:
 
 
 @routine
-def _may_depend(graph: Graph, frame: Array, leaf: int, centre: int) -> bool:
+def _may_depend(graph: Graph, frame: Frame, leaf: int, centre: int) -> bool:
     """Whether `leaf` may lie downstream of the centre, so that reading it could close a loop."""
     rank, pending = graph.nodes[centre].rank, frame.ancestors
     pending[0], taken, added = leaf, 0, int(graph.nodes[leaf].rank > rank)
@@ -269,14 +284,14 @@ def _may_depend(graph: Graph, frame: Array, leaf: int, centre: int) -> bool:
 
 
 @inlined
-def _fill_variable(column: Array, leaf: int) -> None:
+def _fill_variable(column: Bits, leaf: int) -> None:
     bit = np.uint16(1 << leaf)
     for row in range(len(column)):
         column[row] = 255 if np.uint16(row) & bit else 0
 
 
 @inlined
-def clear(column: Array) -> None:
+def clear(column: Bits) -> None:
     for row in range(len(column)):
         column[row] = 0
 
