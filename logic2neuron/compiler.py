@@ -12,9 +12,10 @@ from logic2neuron.core.errors import UndecidedError
 from logic2neuron.core.memory import collector_paused
 from logic2neuron.core.network import Network
 from logic2neuron.core.options import CompileOptions, Tighten
+from logic2neuron.proof.duplicates import find_duplicates
 from logic2neuron.proof.equivalence import prove
 from logic2neuron.proof.outcomes import Proved
-from logic2neuron.proof.sweeping import without_duplicates
+from logic2neuron.proof.switching import switches_at_thresholds
 from logic2neuron.synthesis.styles import synthesize
 
 _FEWEST_GATES_WITH_TWINS = 500
@@ -40,13 +41,11 @@ def compile_with(source: object, asked: CompileOptions, tighten: Tighten | None 
     network = _synthesize_once_each(logic, options)
     if network.latches:
         network.require_margins()
-    outcome = prove(logic, network)
-    if not isinstance(outcome, Proved):
+    if fault := _fault(logic, network, options):
         raise UndecidedError(
-            f"the compiled network failed its check ({outcome}) and is withheld; "
+            f"the compiled network failed its check ({fault}) and is withheld; "
             "this is a fault in logic2neuron, which a lower effort may avoid"
         )
-    _check_limits(network, options)
     return network
 
 
@@ -64,12 +63,12 @@ def as_logic(source: object) -> Circuit | Network:
 
 
 def _synthesize_once_each(circuit: Circuit, options: CompileOptions) -> Network:
-    """The search sees only a few inputs at a time, so the prover first merges distant twins."""
+    """The search sees only a few inputs at a time, so distant twins are merged first."""
     worthwhile = options.style == "threshold" and _may_have_twins(circuit)
-    reduced = without_duplicates(circuit) if worthwhile else None
-    network = synthesize(reduced or circuit, options)
-    if reduced and isinstance(network.derivation, Derivation):
-        return replace(network, derivation=replace(network.derivation, without_duplicates=True))
+    duplicates = find_duplicates(circuit) if worthwhile else None
+    network = synthesize(duplicates.reduced if duplicates else circuit, options)
+    if isinstance(network.derivation, Derivation) and duplicates:
+        return replace(network, derivation=replace(network.derivation, duplicates=duplicates))
     return network
 
 
@@ -82,10 +81,14 @@ def _may_have_twins(circuit: Circuit) -> bool:
     return len(deep) >= len(circuit.kinds) // 10
 
 
-def _check_limits(network: Network, options: CompileOptions) -> None:
-    fan_in = (network.starts[1:] - network.starts[:-1]).max(initial=0)
+def _fault(source: Circuit, network: Network, options: CompileOptions) -> str | None:
+    for part in "inputs", "outputs", "latches":
+        if getattr(network, part) != getattr(source, part):
+            return f"its {part} are not the source's"
+    fan_in = np.diff(network.starts).max(initial=0)
     if fan_in > options.fan_in_limit or network.weight_sums.max(initial=0) > options.weight_limit:
-        raise UndecidedError(
-            "the compiled network breaks its limits and is withheld; "
-            "this is a fault in logic2neuron, which a lower effort may avoid"
-        )
+        return "it breaks its limits"
+    if not switches_at_thresholds(network):
+        return "a neuron switches in the wrong place"
+    outcome = prove(source, network)
+    return None if isinstance(outcome, Proved) else str(outcome)

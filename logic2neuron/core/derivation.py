@@ -48,10 +48,18 @@ class Rewriting:
 
 
 @dataclass(frozen=True)
+class Duplicates:
+    """The source becomes `reduced` when each node n gives way to the earlier literal `twins[n]`."""
+
+    reduced: Circuit
+    twins: Mapping[int, int]
+
+
+@dataclass(frozen=True)
 class Derivation:
-    """source -lowering-> narrow circuit -rewritings-> result <-merging- `merged`."""
+    """source -duplicates-> -lowering-> narrow circuit -rewriting-> result <-merging- `merged`."""
 
     lowering: Expansion
     rewriting: Rewriting | None = None
     merged: tuple[Circuit, Expansion] | None = None
-    without_duplicates: bool = False  # the lowering starts from the source with its twins merged
+    duplicates: Duplicates | None = None

@@ -8,9 +8,10 @@ import time
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from logic2neuron.core.circuit import Circuit, cone_between, translate
+from logic2neuron.core.circuit import Circuit, cone_between
 from logic2neuron.core.evaluation import cone_values, variable_columns
 from logic2neuron.proof.clauses import Encoder
+from logic2neuron.proof.reading import images
 
 _MOST_LEAVES = 16
 _MOST_GATES = 400
@@ -57,7 +58,7 @@ def are_equal(
             return encoder.differ(one, other, _CONFLICTS) is False
 
         for node, gate in own.items():
-            copy = gate._replace(node=node + shift, literals=translate(gate.literals, image))
+            copy = gate._replace(node=node + shift, literals=images(gate.literals, image))
             both[copy.node], image[node] = copy, 2 * copy.node
             if claim := claims.get(node):
                 if time.monotonic() >= deadline:
@@ -65,7 +66,7 @@ def are_equal(
                 if not (agree_nearby(node, claim) or agree_always(image[node], claim.twin)):
                     return False
                 image[node] = claim.twin
-        outputs = translate(spec.output_literals.tolist(), image)
+        outputs = images(spec.output_literals.tolist(), image)
         pairs = zip(outputs, candidate.output_literals.tolist(), strict=True)
         return all(time.monotonic() < deadline and agree_always(*pair) for pair in pairs)
 

@@ -2,7 +2,8 @@
 
 import signal
 from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from types import TracebackType
 from typing import Self
 
@@ -14,11 +15,16 @@ from logic2neuron.core.circuit import Circuit, Gate, Kind
 _MOST_DIAGRAM_NODES = 4096
 
 
-def _restore_ctrl_c() -> None:
+@contextmanager
+def hearing_ctrl_c() -> Iterator[None]:
     """PySAT takes Ctrl-C for itself and jumps out of its handler, which stays set and blocked."""
-    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
-    if hasattr(signal, "pthread_sigmask"):
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+    try:
+        yield
+    except pysolvers.error:
+        signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
+        if hasattr(signal, "pthread_sigmask"):
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+        raise KeyboardInterrupt from None
 
 
 class Encoder:
@@ -62,11 +68,8 @@ class Encoder:
         """Whether some row makes all `literals` true; None once `conflicts` are used up."""
         assumptions = [self.encode(literal) for literal in literals]
         self.solver.conf_budget(conflicts)
-        try:
+        with hearing_ctrl_c():
             answer: bool | None = self.solver.solve_limited(assumptions)
-        except pysolvers.error:
-            _restore_ctrl_c()
-            raise KeyboardInterrupt from None
         return answer
 
     def differ(self, one: int, other: int, conflicts: int) -> bool | None:

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from logic2neuron.core.circuit import FALSE, Circuit, Gate, Kind, cone_between, translate
+from logic2neuron.core.circuit import FALSE, Circuit, Gate, Kind, cone_between
 from logic2neuron.core.derivation import MOST_LEAVES, Cell, Expansion
 from logic2neuron.core.evaluation import cone_values, gate_value, variable_columns
 from logic2neuron.proof.miter import Miter
+from logic2neuron.proof.reading import images, reread
 
 
 class Rejected(Exception):
@@ -21,18 +22,18 @@ def require(holds: object) -> None:
 
 def check_expansion(wide: Circuit, expansion: Expansion) -> None:
     """Return only if `expansion.narrow` has the outputs of `wide`."""
-    narrow, claimed = expansion.narrow, expansion.image
+    wide, narrow, claimed = reread(wide), reread(expansion.narrow), expansion.image
     require(len(narrow.inputs) == len(wide.inputs))
     checker = _Checker(narrow)
     image = {node: 2 * node for node in range(wide.first_gate)}
     for gate in wide.cone():
-        operands = translate(gate.literals, image)
+        operands = images(gate.literals, image)
         require(gate.node in claimed)
         image[gate.node] = claimed[gate.node]
         if cells := expansion.cells.get(gate.node):
             gate, operands = checker.replay(gate, operands, cells)
         checker.equal(gate, operands, image[gate.node])
-    require(translate(wide.output_literals.tolist(), image) == narrow.output_literals.tolist())
+    require(images(wide.output_literals.tolist(), image) == narrow.output_literals.tolist())
 
 
 class _Checker:
@@ -52,7 +53,7 @@ class _Checker:
         if gate.kind is not Kind.THRESHOLD and (same_form or [*operands] == [result]):
             return
         miter, image = self._hashed
-        *hashed, wanted = translate([*operands, result], image)
+        *hashed, wanted = images([*operands, result], image)
         if miter.copy(gate, hashed) != wanted:
             ones, columns, (found,) = self._tabulate(operands, [result])
             require(gate_value(gate, columns, ones) == found)

@@ -1,47 +1,58 @@
 """Replaying the compiler's local steps, each checked on every assignment of its leaves."""
 
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from logic2neuron.core.builder import CircuitBuilder
-from logic2neuron.core.circuit import FALSE, Circuit, Kind, translate
+from logic2neuron.core.arrays import Bits, Ints
+from logic2neuron.core.circuit import FALSE, Circuit, Kind
 from logic2neuron.core.derivation import MOST_LEAVES, Rewriting
 from logic2neuron.proof.expansions import require
+from logic2neuron.proof.miter import Miter
+from logic2neuron.proof.reading import images, reread
 from logic2neuron.runtime.kernels import kernel, routine, view, wide
+from logic2neuron.runtime.records import Int32s, Records, zeroed
 
-type Array = Any
 _HEADER = 5
 _MOST_CONE = 4096
 _MOST_SUM = 1 << 30
 _BLOCK = 1024  # assignments simulated together
 _RANK_GAP = 1 << 20
-_FIELDS = "step", "refs", "rank", "mark", "slot", "inside", "queued", "coefficient"
-_NODE = np.dtype([(name, "i8") for name in _FIELDS])
+
+
+class _Node:
+    step: int
+    refs: int
+    rank: int
+    mark: int
+    slot: int
+    inside: int
+    queued: int
+    coefficient: int
 
 
 class _Model(NamedTuple):
     """Node n is defined by the step at code[nodes[n].step], or is an input or unused (step -1)."""
 
-    code: Array
-    nodes: Array
+    code: Int32s
+    nodes: Records[_Node]
     first_gate: int
-    pending: Array
-    cone: Array
-    values: Array
-    sums: Array
-    expected: Array
+    pending: Ints
+    cone: Ints
+    values: Bits
+    sums: Int32s
+    expected: Bits
 
 
-def replay(start: Circuit, rewriting: Rewriting, builder: CircuitBuilder | None = None) -> Circuit:
-    """The circuit that the steps lead to. Raises Rejected unless each keeps every output."""
+def replay(start: Circuit, rewriting: Rewriting, miter: Miter) -> list[int]:
+    """The outputs, in `miter`, that the steps lead to. Raises Rejected unless each keeps them."""
     require(Kind.XOR not in start.kinds)
     ports = range(start.node_count, start.node_count + len(start.outputs))
     require(rewriting.node_count >= ports.stop)
-    prologue = _as_steps(start, ports)
+    prologue = _as_steps(reread(start), ports)
     code = np.concatenate([prologue, *rewriting.logs], dtype=np.int32)
-    nodes = np.zeros(rewriting.node_count, _NODE)
+    nodes = zeroed(_Node, rewriting.node_count)
     nodes["step"] = -1
     nodes["refs"][ports] = 1
     model = _Model(
@@ -55,10 +66,10 @@ def replay(start: Circuit, rewriting: Rewriting, builder: CircuitBuilder | None 
         expected=np.empty(_MOST_CONE << MOST_LEAVES >> 4, np.uint8),
     )
     require(_run(model, len(prologue)))
-    return _result(model, start, ports, builder or CircuitBuilder(start.inputs))
+    return _result(model, ports, miter)
 
 
-def _as_steps(circuit: Circuit, ports: range) -> Array:
+def _as_steps(circuit: Circuit, ports: range) -> Int32s:
     code: list[int] = []
     for node, _, literals, weights, bound in circuit.cone():
         require(sum(weights) < _MOST_SUM)
@@ -69,16 +80,16 @@ def _as_steps(circuit: Circuit, ports: range) -> Array:
     return np.array(code, np.int32)
 
 
-def _result(model: _Model, start: Circuit, ports: range, builder: CircuitBuilder) -> Circuit:
-    image = dict(enumerate([FALSE, *builder.input_literals]))
+def _result(model: _Model, ports: range, miter: Miter) -> list[int]:
+    image = dict(enumerate([FALSE, *miter.input_literals]))
     live = np.flatnonzero(model.nodes["step"] >= 0)
     live = live[np.argsort(model.nodes["rank"][live], kind="stable")]
     steps = model.nodes["step"][live]
     spans = steps + _HEADER, steps + _HEADER + 2 * model.code[steps + 2]
     for node, bound, first, stop in np.column_stack([live, model.code[steps + 1], *spans]).tolist():
         terms = model.code[first:stop].tolist()
-        image[node] = builder.at_least(bound, translate(terms[::2], image), terms[1::2])
-    return builder.finish_like(start, [image[port] for port in ports])
+        image[node] = miter.at_least(bound, images(terms[::2], image), terms[1::2])
+    return [image[port] for port in ports]
 
 
 @kernel
@@ -102,19 +113,19 @@ def _run(model: _Model, prologue: int) -> bool:
 
 
 @view
-def _terms(model: _Model, step: int) -> Array:
+def _terms(model: _Model, step: int) -> Int32s:
     """Literals at even places, weights at odd ones."""
     return model.code[step + _HEADER : step + _HEADER + 2 * model.code[step + 2]]
 
 
 @view
-def _leaves(model: _Model, step: int) -> Array:
+def _leaves(model: _Model, step: int) -> Int32s:
     start = step + _HEADER + 2 * model.code[step + 2]
     return model.code[start : start + model.code[step + 3]]
 
 
 @view
-def _roots(model: _Model, step: int) -> Array:
+def _roots(model: _Model, step: int) -> Int32s:
     start = step + _HEADER + 2 * model.code[step + 2] + model.code[step + 3]
     return model.code[start : start + model.code[step + 4]]
 
@@ -303,7 +314,7 @@ def _simulate(model: _Model, step: int, count: int, comparing: bool) -> bool:
 
 
 @routine
-def _fire(model: _Model, step: int, result: Array) -> None:
+def _fire(model: _Model, step: int, result: Bits) -> None:
     terms, sums, bound = _terms(model, step), model.sums, model.code[step + 1]
     for row in range(len(result)):
         sums[row] = 0

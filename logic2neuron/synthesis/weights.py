@@ -4,8 +4,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from logic2neuron.core.arrays import counting_rows
-
 
 @lru_cache(maxsize=1 << 12)
 def smallest_weights(weights: tuple[int, ...], bound: int) -> tuple[tuple[int, ...], int]:
@@ -13,7 +11,7 @@ def smallest_weights(weights: tuple[int, ...], bound: int) -> tuple[tuple[int, .
     from scipy.optimize import LinearConstraint, milp
 
     count = len(weights)
-    rows = counting_rows(count).astype(np.int64)
+    rows = np.indices((2,) * count).reshape(count, -1).T
     sums = [0]
     for weight in reversed(weights):
         sums += [partial + weight for partial in sums]

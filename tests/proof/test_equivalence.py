@@ -18,6 +18,7 @@ from logic2neuron.core.evaluation import evaluate
 from logic2neuron.proof.clauses import Encoder
 from logic2neuron.proof.equivalence import prove
 from logic2neuron.proof.expansions import Rejected, check_expansion
+from logic2neuron.proof.miter import Miter
 from logic2neuron.proof.outcomes import Counterexample, Proved, Unknown
 from logic2neuron.proof.replay import replay
 from logic2neuron.synthesis.lowering import Limits, lower
@@ -51,6 +52,14 @@ def test_clauses_match_arithmetic(seed, width, most):
     with Encoder.of(builder.finish({})) as encoder:
         tried = [fires[0], fires[0] ^ 1, fires[1], fires[1] ^ 1]
         assert [encoder.satisfiable([*fixed, x], 1000) for x in tried] == [True, False, False, True]
+
+
+def test_no_verdict_is_remembered():
+    spec, network = parse("a & b"), compile("a & b")
+    assert isinstance(prove(spec, network), Proved)
+    spec.output_literals.flags.writeable = True
+    spec.output_literals[0] ^= 1
+    assert isinstance(prove(spec, network), Counterexample)
 
 
 def test_finds_the_one_row_that_differs():
@@ -99,9 +108,10 @@ def test_no_damaged_log_passes_a_wrong_circuit():
     for _ in range(400):
         damaged = log[: rng.choice([len(log), len(log), rng.randrange(1, len(log))])].copy()
         damaged[rng.randrange(len(damaged))] += rng.choice([-2, -1, 1, 2, 10**6, -(10**6)])
+        miter, steps = Miter(circuit.inputs), replace(derivation.rewriting, logs=[damaged])
         try:
-            reached = replay(
-                derivation.lowering.narrow, replace(derivation.rewriting, logs=[damaged])
+            reached = miter.circuit(
+                circuit.outputs, replay(derivation.lowering.narrow, steps, miter)
             )
         except Rejected:
             rejected += 1
@@ -125,7 +135,7 @@ def test_unsound_steps_are_rejected(step):
     both = builder.all_of([a, b])
     circuit = builder.finish({"all": builder.all_of([both, b, c]), "both": both})
     with pytest.raises(Rejected):
-        replay(circuit, Rewriting(10, [np.array(step, np.int32)]))
+        replay(circuit, Rewriting(10, [np.array(step, np.int32)]), Miter(circuit.inputs))
 
 
 @pytest.mark.parametrize("formula", ["xor({})", "atleast(9, {})", "or({})"])

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from benchmarks.circuits import comparator, ripple_adder
 from logic2neuron import parse
 from logic2neuron.core.derivation import Rewriting
+from logic2neuron.proof.miter import Miter
 from logic2neuron.proof.replay import replay
 from logic2neuron.synthesis.lowering import Limits, lower
 from logic2neuron.synthesis.search.graph import from_circuit, to_circuit
@@ -50,7 +51,8 @@ def test_passes_keep_the_function_and_the_limits(seed, names, fan_in, spare_weig
         PASSES[name](run, plan)
         assert name not in ("recover", "hurry") or run.depth <= depth
     result = to_circuit(run.graph, narrow)
-    replayed = replay(narrow, Rewriting(len(run.graph.nodes), run.logs))
+    miter, steps = Miter(narrow.inputs), Rewriting(len(run.graph.nodes), run.logs)
+    replayed = miter.circuit(narrow.outputs, replay(narrow, steps, miter))
     assert (truth_table(result) == truth_table(circuit)).all()
     assert (truth_table(replayed) == truth_table(circuit)).all()
     for gate in result.gates():

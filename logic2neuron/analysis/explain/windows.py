@@ -7,13 +7,13 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
+from logic2neuron.analysis.explain.duals import DualBuilder
 from logic2neuron.analysis.explain.forms import Form, decompose, tables
 from logic2neuron.analysis.explain.prober import Prober
 from logic2neuron.analysis.explain.sums import find_sums
 from logic2neuron.core.circuit import FALSE, Circuit, Gate, Kind, cone_between, translate
 from logic2neuron.core.evaluation import cone_values
 from logic2neuron.core.network import Network
-from logic2neuron.proof.miter import Miter
 from logic2neuron.synthesis.weights import smallest_weights
 
 MOST_TABULATED = 16  # inputs of a neuron
@@ -46,7 +46,7 @@ class Logic:
 def readable_logic(network: Network, gates: Mapping[int, Gate]) -> Logic:
     outputs = [2 * signal + 2 for signal in network.output_signals.tolist()]
     windows = _needed(_with_sums(network, gates, _Chooser(gates, outputs).windows()), outputs)
-    builder = Miter(network.inputs)
+    builder = DualBuilder(network.inputs)
     image = dict(enumerate([FALSE, *builder.input_literals]))
     for node, window in windows.items():
         if window.form:
@@ -166,7 +166,7 @@ class _Chooser:
         return saved
 
 
-def _build(builder: Miter, form: Form, image: Mapping[int, int]) -> int:
+def _build(builder: DualBuilder, form: Form, image: Mapping[int, int]) -> int:
     if form.kind is None:
         return image[form.number] ^ form.negated
     operands = [_build(builder, operand, image) for operand in form.operands]
@@ -182,7 +182,7 @@ def _reweighed(gate: Gate) -> Gate:
 
 def _shared(circuit: Circuit) -> tuple[Circuit, dict[int, int]]:
     """Where one AND or XOR has all the operands of another, it reads that one instead."""
-    cone, builder = circuit.cone(), Miter(circuit.inputs)
+    cone, builder = circuit.cone(), DualBuilder(circuit.inputs)
     image = dict(enumerate([FALSE, *builder.input_literals]))
     starting: dict[tuple[int, ...], list[frozenset[int]]] = {}
     for gate in cone:
