@@ -2,8 +2,8 @@
 
     python -m benchmarks.agreement [COUNT [FIRST_SEED]]
 
-`proof` and `exact` take every row. The slow engines take every row of a circuit with up to two
-inputs, and three rows of a larger one.
+COUNT is 200 by default. `proof` and `exact` take every row. The slow engines take every row of a
+circuit with up to two inputs, and three rows of a larger one.
 """
 
 import random
@@ -33,7 +33,7 @@ def random_case(seed):
     return random_circuit(seed, inputs, rng.randint(2, 6), rng.randint(1, 2)), options
 
 
-def main(count=10_000, first=0):
+def main(count=200, first=0):
     outcomes, faults = Counter(), 0
     for seed in range(first, first + count):
         circuit, options = random_case(seed)

@@ -1,16 +1,24 @@
 """Whole commands, as a user runs them: start-up, and growth at ten times the size.
 
-python -m benchmarks.commands [start_up] [growth] [large_cnf]
+python -m benchmarks.commands [start_up] [growth] [large_cnf] [--quick|--full]
 """
 
 import random
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import logic2neuron
 from benchmarks.circuits import sorter
-from benchmarks.common import print_header, print_row, print_target, run_command, run_python
-from logic2neuron import compile, load, save
+from benchmarks.common import (
+    NAMED,
+    QUICK,
+    by_length,
+    print_header,
+    print_row,
+    print_target,
+    run_command,
+    run_python,
+)
 
 # Each is run on a formula of three inputs, and on sorters as a BLIF file and as a network file.
 COMMANDS = [
@@ -26,10 +34,16 @@ COMMANDS = [
     *(f"export {{network}} -o out.{suffix}" for suffix in ("cir", "blif", "v", "npz", "svg")),
     "export {network} --level cmos -o out.lib",
 ]
+# In a process of its own, since a command's peak memory starts from this one's size.
+WRITE_SORTER = """
+import sys, logic2neuron, benchmarks.circuits
+circuit = benchmarks.circuits.sorter(*map(int, sys.argv[1:3]))
+logic2neuron.save(logic2neuron.compile(circuit, style="gates"), sys.argv[3])
+"""
 
 
 def best(run, *arguments):
-    return min(run(*arguments)[0] for _ in range(5))
+    return min(run(*arguments)[0] for _ in range(1 if QUICK else 5))
 
 
 def start_up(folder):
@@ -46,12 +60,15 @@ def start_up(folder):
 def growth(folder):
     (folder / "tiny.logic").write_text("w0_0 & b | c")
     sources = {"tiny.logic": "w0_0=1,b=1,c=0"}
-    for bits in 12, 120:
-        circuit = sorter(8, bits)
-        save(compile(circuit, style="gates"), folder / f"sorter{bits}.blif")
-        ports = enumerate(circuit.inputs)
+    words, usual_bits = by_length((2, 1), (4, 4), (8, 12))
+    for bits in usual_bits, 10 * usual_bits:
+        run_python("-c", WRITE_SORTER, words, bits, folder / f"sorter{bits}.blif")
+        ports = enumerate(sorter(words, bits).inputs)
         sources[f"sorter{bits}.blif"] = ",".join(f"{name}={n % 3 % 2}" for n, name in ports)
-    print_header("Command", "3 inputs, s", "96 inputs, s", "MB", "960 inputs, s", "MB")
+    width = words * usual_bits
+    print_header(
+        "Command", "3 inputs, s", f"{width} inputs, s", "MB", f"{10 * width} inputs, s", "MB"
+    )
     growth = {}
     for template in COMMANDS:
         lines = [
@@ -63,7 +80,9 @@ def growth(folder):
         shown = template.format(source="SOURCE", network="net.json", row="ROW")
         print_row(f"`{shown}`", tiny, usual[0], round(usual[1]), large[0], round(large[1]))
         growth[template] = max(large[0] / usual[0], large[1] / usual[1])
-    usual, large = (len(load(folder / f"{source}.json").sources) for source in list(sources)[1:])
+    usual, large = (
+        len(logic2neuron.load(folder / f"{source}.json").sources) for source in list(sources)[1:]
+    )
     print(f"\nThe networks have {usual:,} and {large:,} synapses.")
     # The search gains less on the larger source, so its network is over ten times the other.
     worst = max(
@@ -73,18 +92,19 @@ def growth(folder):
     print_target("worst growth in time or memory, for ten times the input", worst, at_most=12)
 
 
-def large_cnf(folder, variables=70_000, clauses=300_000):
+def large_cnf(folder):
+    variables, clauses = (7, 30) if QUICK else (70_000, 300_000)
     rng = random.Random(0)
     picks = (rng.sample(range(1, variables + 1), 3) for _ in range(clauses))
     lines = [" ".join(str(rng.choice((x, -x))) for x in pick) + " 0\n" for pick in picks]
     (folder / "big.cnf").write_text(f"p cnf {variables} {clauses}\n{''.join(lines)}")
     seconds, megabytes = run_command("export", "big.cnf", "-o", "big.cir", folder=folder)
-    print_target("seconds from 300,000 clauses to a deck", seconds, at_most=30)
+    print_target(f"seconds from {clauses:,} clauses to a deck", seconds, at_most=30)
     print_target("its GB", megabytes / 1000, at_most=2)
 
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (start_up, growth, large_cnf)}
     with TemporaryDirectory() as scratch:
-        for name in sys.argv[1:] or parts:
+        for name in NAMED or parts:
             parts[name](Path(scratch))

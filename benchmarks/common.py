@@ -1,12 +1,38 @@
-"""What every benchmark shares: timing, the corpus folder, tables and targets."""
+"""What every benchmark shares: timing, the corpus folder, tables and targets.
+
+A benchmark takes about two minutes. --quick runs its smallest case, and --full all of them.
+"""
 
 import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-QUICK = "--quick" in sys.argv
+QUICK, FULL = "--quick" in sys.argv, "--full" in sys.argv
+NAMED = [word for word in sys.argv[1:] if not word.startswith("--")]
+
+
+def by_length(quick, usual, full):
+    return quick if QUICK else full if FULL else usual
+
+
+@contextmanager
+def one_core():
+    """For our side, where the peer uses one core. New threads and processes inherit it."""
+
+    def confine(cores):
+        for thread in os.listdir("/proc/self/task"):
+            with suppress(ProcessLookupError):
+                os.sched_setaffinity(int(thread), cores)
+
+    allowed = os.sched_getaffinity(0)
+    confine({min(allowed)})
+    try:
+        yield
+    finally:
+        confine(allowed)
 
 
 def best_time(action, repeats=3):

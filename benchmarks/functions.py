@@ -1,13 +1,15 @@
 """Every public function in a warm process, on a tiny input, a usual one and ten times that.
 
-python -m benchmarks.functions [NAME ...]
+python -m benchmarks.functions [NAME ...] [--quick|--full]
+
+No call is helped by what an earlier one remembered.
 """
 
 import inspect
 import logging
 import sys
 from contextlib import chdir
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,9 +17,17 @@ import numpy as np
 from sympy.core.cache import clear_cache
 
 import logic2neuron as api
-from benchmarks.common import best_time, print_header, print_row, print_target
+from benchmarks.common import (
+    NAMED,
+    QUICK,
+    best_time,
+    by_length,
+    print_header,
+    print_row,
+    print_target,
+)
 
-SIZES = 2, 200, 2000
+SIZES = by_length((2, 3, 30), (2, 100, 1000), (2, 200, 2000))
 
 
 class Job:
@@ -43,15 +53,23 @@ class Job:
         self.waveforms = api.simulate(self.network, self.stimulus, step=0.05)
         self.verdict = api.verify(self.network, rows=1024)
         self.patterns = self.random.integers(0, 2, (max(1, size // 20), 400))
+        self.examples = self._examples()
+        # Spiking neurons cost so much that they get a hundredth of the cells.
+        few = ";".join(self.formula.split(";")[: max(1, size // 100)])
+        self.few = api.compile(few, effort=0, max_weight_sum=7)
 
-    @cached_property
-    def few(self):
-        """Spiking neurons cost so much that the usual job has a hundredth of the cells."""
-        formula = ";".join(self.formula.split(";")[: max(1, self.size // 100)])
-        return api.compile(formula, effort=0, max_weight_sum=7)
+    def forget(self):
+        """Drop what the networks, the package and sympy have worked out so far."""
+        for name, value in vars(self).items():
+            if isinstance(value, api.Network | api.Circuit):
+                setattr(self, name, replace(value))
+        for name, module in list(sys.modules.items()):
+            for value in vars(module).values() if name.startswith("logic2neuron.") else ():
+                if hasattr(value, "cache_clear"):
+                    value.cache_clear()
+        clear_cache()
 
-    @cached_property
-    def examples(self):
+    def _examples(self):
         rows = self.random.integers(0, 2, (max(8, self.size), 12), np.uint8)
         lines = [",".join(map(str, [*row, int(row[:5].sum() > 2)])) for row in rows]
         text = "\n".join([",".join([*(f"x{n}" for n in range(12)), "y"]), *lines])
@@ -98,11 +116,11 @@ def _row(job):
 
 def seconds(call, job):
     def once():
-        clear_cache()  # sympy's would hold all of a small job, and so flatter its repeats
+        job.forget()
         return best_time(lambda: call(job), 1)
 
     first = once()
-    return first if first > 3 else min(first, once(), once())
+    return first if first > 1 or QUICK else min(first, once(), once())
 
 
 def main():
@@ -112,7 +130,7 @@ def main():
     print_header("Function", *(f"{size:,} cells, ms" for size in SIZES), "Growth")
     with TemporaryDirectory() as folder, chdir(folder):
         jobs, growth = list(map(Job, SIZES)), {}
-        for name in sys.argv[1:] or CALLS:
+        for name in NAMED or CALLS:
             CALLS[name](jobs[0])
             times = [1000 * seconds(CALLS[name], job) for job in jobs]
             growth[name] = times[2] / times[1]

@@ -7,7 +7,7 @@ from functools import partial
 
 from benchmarks.common import QUICK, best_time, print_header, print_row, print_target, run_command
 from benchmarks.sweeps import ADDER
-from logic2neuron.models.running import run_model
+from logic2neuron import run_model
 
 C17 = "n11 = !(n3 & n6); n16 = !(n2 & n11); n22 = n1 & n3 | !n16; n23 = !n16 | n11 & n7"
 

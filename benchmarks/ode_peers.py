@@ -22,9 +22,10 @@ from scipy.special import expit
 
 from benchmarks.common import best_time
 
-CORES = os.cpu_count()
+CORES = os.process_cpu_count()
 _MOST_DENSE_NEURONS = 500
 _MOST_UNROLLED = 8
+_LONG_SECONDS = 1  # a run that is timed only once
 _POOL = ThreadPoolExecutor(CORES)
 
 
@@ -169,7 +170,7 @@ def scipy_solver(network, gains, times, method, tolerance):
 
 
 def cheapest_scipy(network, gains, batches, times, good, tolerances):
-    """Seconds a row at the fastest method, and its loosest tolerance, for which `good` holds."""
+    """Seconds a row at the fastest method and loosest tolerance for which `good` holds, or inf."""
     best, passed = np.inf, set()
     for method, tolerance in product(("RK23", "RK45"), tolerances):
         if method in passed:
@@ -179,8 +180,9 @@ def cheapest_scipy(network, gains, batches, times, good, tolerances):
         spent = best_time(lambda: found.extend(map(solve, batches)), 1)  # noqa: B023
         if good(np.concatenate(found, axis=1)):
             passed.add(method)
+            if spent < _LONG_SECONDS:
+                spent = best_time(lambda: list(map(solve, batches)))  # noqa: B023
             best = min(best, spent / sum(map(len, batches)))
-    assert passed, f"solve_ivp got {network.name} right at none of {tolerances}"
     return best
 
 

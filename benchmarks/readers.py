@@ -11,8 +11,8 @@ import numpy as np
 
 from benchmarks.circuits import array_multiplier
 from benchmarks.common import QUICK, best_time, corpus, print_header, print_row, print_target
+from logic2neuron import load
 from logic2neuron.export import network_file
-from logic2neuron.readers.formats import load
 from tests.readers.writers import Graph, written
 
 # The larger of the two sizes: gates, clauses, cubes, rows or neurons.
@@ -33,7 +33,7 @@ SECONDS = {"cnf": 3, "bench": 3, "blif": 3}
 # A child's ru_maxrss starts from its parent's, which VmHWM does not.
 PEAK_MEMORY = """
 import pathlib, sys
-from logic2neuron.readers.formats import load
+from logic2neuron import load
 load(sys.argv[1])
 print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
 """
@@ -68,7 +68,8 @@ def contents(suffix, size):
 
 
 def load_time(path, repeats):
-    return best_time(lambda: load(path, outputs=["y", "z"]), repeats)
+    options = {"outputs": ["y", "z"]} if path.suffix == ".csv" else {}
+    return best_time(lambda: load(path, **options), repeats)
 
 
 def main(shrink):
@@ -81,7 +82,7 @@ def main(shrink):
             small, large = (Path(folder, f"{name}.{suffix}") for name in ("small", "large"))
             small.write_bytes(contents(suffix, size // 10))
             large.write_bytes(contents(suffix, size))
-            tenth, whole = load_time(small, 5), load_time(large, 5)
+            tenth, whole = load_time(small, 3), load_time(large, 3)
             print_row(suffix, size, large.stat().st_size / 1e6, whole, tenth, whole / tenth)
             targets.append((f"{suffix}, time for ten times the input", whole / tenth, 12))
             if suffix in SECONDS:

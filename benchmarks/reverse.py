@@ -11,9 +11,7 @@ import numpy as np
 from benchmarks.circuits import array_multiplier, ripple_adder
 from benchmarks.common import QUICK, corpus, print_header, print_row, print_target, run_command
 from examples.e_or_not_e import letters
-from logic2neuron import compile, parse, save
-from logic2neuron.analysis.explain import explain
-from logic2neuron.learning.training import train
+from logic2neuron import compile, explain, parse, save, train
 
 
 def print_command(size, *arguments):

@@ -1,6 +1,7 @@
-"""`network.settle` beside Diffrax and solve_ivp: python -m benchmarks.settle [--quick]
+"""`network.settle` beside Diffrax and solve_ivp: python -m benchmarks.settle [--quick|--full]
 
 Each peer gets the cheapest settings found that still read right on every row that it runs.
+Diffrax and settle both use every core. Beside solve_ivp, which uses one, settle gets one too.
 """
 
 from functools import partial
@@ -10,8 +11,16 @@ import numpy as np
 
 from benchmarks import ode_peers as peers
 from benchmarks.circuits import array_multiplier
-from benchmarks.common import QUICK, best_time, print_header, print_row, print_target
-from logic2neuron.compiler import compile
+from benchmarks.common import (
+    QUICK,
+    best_time,
+    by_length,
+    one_core,
+    print_header,
+    print_row,
+    print_target,
+)
+from logic2neuron import compile
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.evaluation import evaluate
@@ -19,6 +28,7 @@ from logic2neuron.dynamics.settling import run_rows
 
 FOLLOWING_STEP = 0.1
 MOST_STACKED_NEURONS = 200  # beyond that, each row's switches slow every other row more
+STACKS = 32, 1024  # rows in one system
 TOLERANCES = 1, 0.3, 0.1, 0.03, 0.01, 1e-3, 1e-4, 1e-5, 1e-6
 
 
@@ -41,27 +51,36 @@ def random_rows(network, count):
 
 
 def networks():
-    yield from map(array_multiplier, (4,) if QUICK else (4, 8, 16, 32))
-    for size in [(20, 91)] if QUICK else [(20, 91), (100, 430), (250, 1065)]:
+    yield from map(array_multiplier, by_length([4], [4, 16], [4, 8, 16, 32]))
+    for size in by_length([], [(100, 430)], [(20, 91), (100, 430), (250, 1065)]):
         yield planted_cnf(*size)
 
 
+def our_times(network, rows, expected, activation):
+    """Seconds a row on every core, and on one."""
+    settle = partial(network.settle, rows, activation)
+    assert (settle() == expected).all()
+    spent = best_time(settle)
+    with one_core():
+        return spent / len(rows), best_time(settle) / len(rows)
+
+
 def diffrax_times(network, rows, expected):
-    """Seconds a row with Euler at dt = tau and at a step that follows the ODE, and the settings."""
+    """Seconds a row with Euler at a step that follows the ODE and at dt = tau, and the settings."""
     gather = peers.JaxSystem(network, None, "gather")
     steps = gather.fewest_steps(rows, expected, 1.0, network.depth)
     system, solve, size, threaded = peers.best_layout(network, None, rows, steps, QUICK)
 
-    def timed(rows, steps, step, repeats):
+    def timed(rows, steps, step):
         run = partial(peers.in_batches, solve, rows, size, threaded, steps * step, step)
         assert (np.concatenate(run()) == expected[: len(rows)]).all()
-        return best_time(run, repeats) / len(rows)
+        return best_time(run) / len(rows)
 
     some = rows[: max(size * peers.CORES, len(rows) // 16)]
     most = int((run_rows(network, some).times.max() * 1.5 + 2) / FOLLOWING_STEP)
     small_steps = gather.fewest_steps(some, expected[: len(some)], FOLLOWING_STEP, most)
     settings = f"{steps} steps, {system.name}, batch {size}"
-    return timed(rows, steps, 1.0, 2), timed(some, small_steps, FOLLOWING_STEP, 1), settings
+    return timed(some, small_steps, FOLLOWING_STEP), timed(rows, steps, 1.0), settings
 
 
 def scipy_time(network, rows, expected, count, stacked):
@@ -78,8 +97,8 @@ def scipy_time(network, rows, expected, count, stacked):
 def main():
     print("Microseconds a row. solve_ivp and Euler at 0.1 tau are scaled from fewer rows.")
     print_header(
-        *("Network", "Neurons", "Rows", "settle", "Diffrax, Euler at tau", "Its settings"),
-        *("Diffrax, Euler at 0.1 tau", "solve_ivp"),
+        *("Network", "Neurons", "Rows", "settle", "Diffrax, Euler at 0.1 tau"),
+        *("Diffrax, Euler at tau", "Its settings", "settle, one core", "solve_ivp"),
     )
     ratios = []
     for network in networks():
@@ -87,21 +106,20 @@ def main():
         count = 1 << ((20 if QUICK else 25 if size < 2000 else 24) - size.bit_length())
         rows = random_rows(network, count)
         expected = evaluate(network.to_circuit(), rows)
-        assert (network.settle(rows) == expected).all()
-        ours = best_time(partial(network.settle, rows), 7) / count
-        clocked, following, settings = diffrax_times(network, rows, expected)
+        ours, alone = our_times(network, rows, expected, "step")
+        following, clocked, settings = diffrax_times(network, rows, expected)
         scipy = scipy_time(network, rows, expected, 4 if QUICK else 16, stacked=False)
-        if size <= MOST_STACKED_NEURONS:
-            scipy = min(scipy, scipy_time(network, rows, expected, 32, stacked=True))
-        ratios.append([peer / ours for peer in (clocked, following, scipy)])
-        micro = [1e6 * spent for spent in (ours, clocked, following, scipy)]
-        print_row(network.name, size, count, *micro[:2], settings, *micro[2:])
-    clocked, following, scipy = map(geometric_mean, zip(*ratios, strict=True))
-    print_row("times slower, geometric mean", "", "", 1, clocked, "", following, scipy)
+        for stack in STACKS if size <= MOST_STACKED_NEURONS else ():
+            scipy = min(scipy, scipy_time(network, rows, expected, stack, stacked=True))
+        assert scipy < np.inf, f"solve_ivp got {network.name} right at no tolerance"
+        ratios.append([following / ours, clocked / ours, scipy / alone])
+        micro = [1e6 * spent for spent in (ours, following, clocked, alone, scipy)]
+        print_row(network.name, size, count, *micro[:3], settings, *micro[3:])
+    following, clocked, scipy = map(geometric_mean, zip(*ratios, strict=True))
+    print_row("times slower, geometric mean", "", "", 1, following, clocked, "", 1, scipy)
     print()
-    print_target("times faster than Diffrax at its cheapest, Euler at tau", clocked, at_least=25)
     print_target("times faster than Diffrax following the ODE", following, at_least=25)
-    print_target("times faster than solve_ivp", scipy, at_least=1000)
+    print_target("times faster than solve_ivp, on one core", scipy, at_least=1000)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
-"""State machines as ODEs against solve_ivp, and the attractors of 24 genes.
+"""State machines as ODEs against solve_ivp, both on one core, and the attractors of 24 genes.
 
 Run as `python -m benchmarks.state [--quick]`.
 """
 
 import random
+from dataclasses import replace
 from functools import partial
 from itertools import product
 
@@ -11,13 +12,19 @@ import numpy as np
 from scipy.integrate import solve_ivp
 from scipy.sparse import csr_array
 
-from benchmarks.common import QUICK, best_time, corpus, print_header, print_row, print_target
-from logic2neuron import compile, load, parse
-from logic2neuron.analysis.attractors import attractors
+from benchmarks.common import (
+    QUICK,
+    best_time,
+    corpus,
+    one_core,
+    print_header,
+    print_row,
+    print_target,
+)
+from logic2neuron import attractors, compile, load, parse, simulate
 from logic2neuron.core.closing import close
 from logic2neuron.core.evaluation import run_machine
 from logic2neuron.dynamics.clocking import random_rows
-from logic2neuron.dynamics.integrators import events
 from logic2neuron.dynamics.rows import read_levels
 from logic2neuron.dynamics.stimuli import clock_for
 
@@ -25,10 +32,11 @@ CYCLES, PEER_CYCLES = 1000, 4 if QUICK else 50
 GENES = 12 if QUICK else 24
 
 
-def by_events(closed, clock, rows):
-    stimulus = clock.added_to(clock.cycles(rows))
-    trace = events.Tracer(closed, stimulus, closed.output_signals)
-    return trace(clock.readings(stimulus.until))
+def by_simulate(machine, closed, clock, rows):
+    stimulus, names = clock.cycles(rows), [closed.signals[n] for n in closed.output_signals]
+    # A fresh copy, so that each run prepares the machine as a user's first does.
+    waves = simulate(replace(machine), stimulus, signals=names, step=clock.period)
+    return waves.values[waves.times.searchsorted(clock.readings(stimulus.until) - 1e-6)]
 
 
 def by_scipy(closed, clock, rows, method, tolerance):
@@ -50,14 +58,14 @@ def by_scipy(closed, clock, rows, method, tolerance):
 
 
 def machine_row(name):
-    """Returns how many times faster the event integrator is."""
+    """Returns how many times faster `simulate` is."""
     circuit = load(corpus() / "iscas89" / f"{name}.bench")
     machine = compile(circuit)
     closed, clock = close(machine, show_state=True), clock_for(machine)
     rows = random_rows(machine, CYCLES)
     names = [*circuit.outputs[: machine.free_outputs], *(latch.name for latch in circuit.latches)]
     expected = np.hstack(run_machine(circuit, rows))[:, list(map(names.index, closed.outputs))]
-    ours = partial(by_events, closed, clock, rows)
+    ours = partial(by_simulate, machine, closed, clock, rows)
     assert np.array_equal(read_levels(ours()), expected)
     peers = {}
     for method in "RK23", "RK45":
@@ -66,7 +74,8 @@ def machine_row(name):
             if np.array_equal(read_levels(peer()), expected[:PEER_CYCLES]):
                 peers[f"{method}, {tolerance:g}"] = best_time(peer) * CYCLES / PEER_CYCLES
                 break
-    setting, seconds = min(peers, key=peers.get), best_time(ours, 5)
+    with one_core():
+        setting, seconds = min(peers, key=peers.get), best_time(ours)
     ratio = peers[setting] / seconds
     print_row(name, len(closed.names), clock.period, seconds, peers[setting], setting, ratio)
     return ratio
@@ -91,8 +100,9 @@ def gene_networks():
 def main():
     peer = f"solve_ivp, scaled from {PEER_CYCLES} (s)"
     print_header("Machine", "Neurons", "Period (tau)", "1,000 cycles (s)", peer, "Setting", "Ratio")
-    ratios = {name: machine_row(name) for name in ("s27", "s298", "s1196", "s5378")}
-    print_target("s5378, times faster than solve_ivp", ratios["s5378"], at_least=100)
+    names = ["s27"] if QUICK else ["s27", "s298", "s1196", "s5378"]
+    ratios = list(map(machine_row, names))
+    print_target(f"{names[-1]}, times faster than solve_ivp", ratios[-1], at_least=100)
 
     attractors(parse("a, !c\nb, a\nc, b", format="bnet"))
     print_header(f"Network of {GENES} genes", "Fixed points", "Cycles", "Seconds")

@@ -1,9 +1,11 @@
 """Neurons, depth and compile time beside ABC and threABC.
 
-    python -m benchmarks.synthesis [PART ...] [--only c880,adder]
+    python -m benchmarks.synthesis [PART ...] [--only c880,adder] [--full]
 
-With no PART, all of them run. As in the peers' figures, a neuron counts if it has two or more
-inputs. synthesis_peers.csv holds the best results measured for each peer over several flows.
+By default the part fan_in_6 runs on the circuits of SUBSET. --full runs every part on all 31.
+Both programs are timed as whole commands on one core, from reading a file to writing one. As in
+the peers' figures, a neuron counts if it has two or more inputs. synthesis_peers.csv holds the
+best results measured for each peer over several flows.
 """
 
 import argparse
@@ -18,11 +20,10 @@ import numpy as np
 
 import logic2neuron
 from benchmarks import abc_peer, circuits
-from benchmarks.common import corpus, print_header, print_row, print_target, run_command
-from logic2neuron.proof.equivalence import prove
-from logic2neuron.proof.outcomes import Proved
+from benchmarks.common import corpus, one_core, print_header, print_row, print_target, run_command
 
 CEILINGS = {"adder": 256, "c6288": 560, "multiplier": 9000, "voter": 2500}
+SUBSET = "c432,c880,c1908,int2float,i2c,adder,sin"
 CEC_SECONDS = 10
 MCNC = "rd53 con1 bw inc misex3c tms sqrt8"
 
@@ -31,16 +32,19 @@ def neurons(network):
     return int((np.diff(network.starts) > 1).sum())
 
 
-def timed(action, *arguments, **options):
-    start = time.perf_counter()
-    return action(*arguments, **options), time.perf_counter() - start
+def compile_file(path):
+    """The network at fan-in 6, and the command's seconds on one core."""
+    with tempfile.TemporaryDirectory() as folder, one_core():
+        saved = Path(folder, "network.json")
+        seconds, _ = run_command("compile", path, "--max-fan-in", 6, "-o", saved)
+        return logic2neuron.load(saved), seconds
 
 
 def fan_in_6(peers):
     print_header("Circuit", "ABC", "Ours", "Lead", "ABC's s", "Our s", "ABC's `cec`")
     leads, slowdowns, counts = [], [], {}
     for path, circuit, peer in peers:
-        network, seconds = timed(logic2neuron.compile, circuit, max_fan_in=6)
+        network, seconds = compile_file(path)
         _, abc_seconds = abc_peer.strong_flow(path, len(circuit.kinds))
         counts[path.stem], fewest = neurons(network), int(peer["abc_fewest_k6"])
         leads.append(fewest / counts[path.stem])
@@ -97,21 +101,19 @@ def untuned(_):
 
 
 def proofs(_):
-    """Proofs without the compiler's steps, and the largest circuit at the lowest effort."""
+    """`verify` without the compiler's steps, and the largest circuit at the lowest effort."""
     c499, c1355, c6288 = (
         logic2neuron.load(corpus() / "iscas85" / f"{name}.bench")
         for name in ("c499", "c1355", "c6288")
     )
-    cases = {"c499 against c1355": (c499, c1355)}
-    for limit in 6, None:
-        saved = replace(logic2neuron.compile(c6288, max_fan_in=limit), derivation=None)
-        cases[f"saved c6288, fan-in limit {limit}"] = c6288, saved
     print()
-    for name, sides in cases.items():
-        outcome, seconds = timed(prove, *sides)
-        print_target(
-            f"seconds for {name}", seconds if isinstance(outcome, Proved) else np.inf, at_most=60
-        )
+    for source, limit, other in (c499, None, c1355), (c6288, 6, c6288), (c6288, None, c6288):
+        saved = replace(logic2neuron.compile(source, max_fan_in=limit), derivation=None)
+        start = time.perf_counter()
+        verdict = logic2neuron.verify(saved, against=other, match="position", engines="proof")
+        seconds = time.perf_counter() - start if verdict else np.inf
+        title = f"seconds for {source.name}, fan-in limit {limit}, against {other.name}"
+        print_target(title, seconds, at_most=60)
     seconds, megabytes = run_command("compile", corpus() / "epfl" / "hyp.aig", "--effort", 0)
     print_target("seconds for hyp at effort 0", seconds, at_most=180)
     print_target("its GB", megabytes / 1000, at_most=4)
@@ -123,17 +125,19 @@ PARTS = {part.__name__: part for part in (proofs, fan_in_6, default_limits, dept
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    parser.add_argument("--only", type=lambda names: names.split(","))
+    parser.add_argument("--only")
+    parser.add_argument("--full", action="store_true")
     arguments = parser.parse_args()
+    only = arguments.only or (None if arguments.full else SUBSET)
     with (Path(__file__).parent / "synthesis_peers.csv").open() as table:
         peers = [
             (path, logic2neuron.load(path), row)
             for row in csv.DictReader(table)
-            if (path := corpus() / row["file"]).stem in (arguments.only or [path.stem])
+            if (path := corpus() / row["file"]).stem in (only or path.stem).split(",")
         ]
-    for aim in "neurons", "depth":  # loads the kernels
+    for aim in "neurons", "depth":  # compiles the kernels
         logic2neuron.compile(circuits.ripple_adder(8), optimize=aim, effort=0)
-    for name in arguments.parts or PARTS:
+    for name in arguments.parts or (PARTS if arguments.full else ["fan_in_6"]):
         PARTS[name](peers)
 
 
