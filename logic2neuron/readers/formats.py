@@ -47,7 +47,8 @@ FORMATS = {
     "eqn": Format("circuits.eqn", ("eqn",)),
     "bnet": Format("genes.bnet", ("bnet",)),
     "verilog": Format("circuits.verilog", ("v",)),
-    "csv": Format("tables.truth_table", ("csv", "tsv"), options=("outputs",)),
+    "csv": Format("tables.truth_table", ("csv", "tsv", "txt", "md", "tex"), options=("outputs",)),
+    "xlsx": Format("tables.workbook", ("xlsx", "ods"), options=("outputs",), binary=True),
 }
 _BY_SUFFIX = {suffix: entry for entry in FORMATS.values() for suffix in entry.suffixes}
 _CHOICES = ", ".join(FORMATS)

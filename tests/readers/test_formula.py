@@ -86,7 +86,7 @@ def test_precedence_agrees_with_python():
 
 def test_ports():
     assert columns(parse("y = 0; w = b")) == {"y": "00", "w": "01"}
-    names = parse("x10 | x2 | B | a | lambda | x[10] | x[9] | ρ | नमस्ते | T | v | order").inputs
+    names = parse('x10 | x2 | B | a | lambda | x[10] | x[9] | ρ | नमस्ते | "T" | v | order').inputs
     assert " ".join(names) == "a B lambda order T v x2 x10 x[9] x[10] ρ नमस्ते"
     declared = parse("inputs b, a unused\noutputs y a\ny = t & b\nt = ~a")
     assert (declared.inputs, declared.outputs) == (("b", "a", "unused"), ("y", "a"))
@@ -118,12 +118,12 @@ def test_textbook_notation(text, reading):
     assert parse(text, textbook=True).reading[0] == reading
 
 
-@pytest.mark.parametrize("text", ["a b", "A'B", "A(B + C)", "A + AB", "AB + BC + AC", "AB + ABC"])
+@pytest.mark.parametrize("text", ["a b", "A + AB", "AB + BC + AC", "AB + ABC", "ab | cd", "AB'"])
 def test_products_without_the_flag_name_it(text):
     assert "--textbook" in refusal(text)
 
 
-@pytest.mark.parametrize("text", ["AB + CD", "a + carry", "x1 + x10", "inputs A AB; A + AB"])
+@pytest.mark.parametrize("text", ["AB & CD", "a + carry", "x1 + x10", "inputs A AB; A + AB"])
 def test_long_names_stay_whole(text):
     assert len(parse(text).inputs) == 2
 

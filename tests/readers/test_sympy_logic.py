@@ -26,6 +26,12 @@ def test_from_sympy(expression):
     assert columns(from_sympy(expression)) == {"out": substituted(expression, [a, b, c])}
 
 
+def test_equality_of_truth_values():
+    assert columns(from_sympy(sympy.Or(c, sympy.Eq(a & b, sympy.true)))) == {"out": "01010111"}
+    assert columns(from_sympy(sympy.Ne(a, b))) == {"out": "0110"}
+    assert columns(from_sympy(sympy.Eq(a, 0) & sympy.Eq(b, 1))) == {"out": "0100"}
+
+
 def test_named_outputs_and_constants():
     assert columns(from_sympy({"y": ~a, b: True})) == {"y": "10", "b": "11"}
 
@@ -42,7 +48,7 @@ def test_names_stay_symbols():
     assert to_sympy(parse("E & I")) == {"out": sympy.Symbol("E") & sympy.Symbol("I")}
 
 
-@pytest.mark.parametrize("value", ["a & b", a + b, a > 1, a & sympy.Dummy("a")])
+@pytest.mark.parametrize("value", ["a & b", a + b, a > 1, sympy.Eq(a, 2), a & sympy.Dummy("a")])
 def test_other_things_are_refused(value):
     with pytest.raises(InputError, match=r"not Boolean logic|the same name"):
         from_sympy(value)

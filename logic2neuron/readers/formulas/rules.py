@@ -1,5 +1,6 @@
 """What each rule of the formula grammar means, and how it is echoed."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from math import lcm
 from typing import Any, NamedTuple
@@ -7,6 +8,8 @@ from typing import Any, NamedTuple
 from lark import Token
 
 from logic2neuron.core.builder import CircuitBuilder
+from logic2neuron.readers.formulas.row_lists import RowList, row_list
+from logic2neuron.readers.formulas.spelling import name_of, shown
 from logic2neuron.readers.grammar import Refusal, Rules
 from logic2neuron.readers.operations import GATES, Apply, Expression, Operation, gate
 from logic2neuron.readers.text import quoted
@@ -16,18 +19,27 @@ _SYNONYMS = {"PLUS": "or", "TIMES": "and"}
 _SYMBOLS = {"and": "&", "or": "|", "xor": "^", "implies": "->", "iff": "<->"}
 _RELATIONS = {"atleast": ">=", "atmost": "<=", "exactly": "==", "≥": ">=", "≤": "<=", "=": "=="}
 _ARITIES = {"implies": 2, "iff": 2, "ite": 3}
+
+
+def all_equal(builder: CircuitBuilder, operands: list[int]) -> int:
+    return builder.any_of([builder.all_of(operands), builder.any_of(operands) ^ 1])
+
+
 _OPERATIONS: dict[str, Operation] = GATES | {
+    "equivalent": all_equal,
     "iff": GATES["xnor"],
     "maj": lambda builder, operands: builder.at_least(len(operands) // 2 + 1, operands),
 }
 
 
 class Statement(NamedTuple):
-    """`kind` is inputs, outputs, next, init, definition or bare."""
+    """`kind` is inputs, outputs, next, init or definition."""
 
     kind: str
-    names: list[Token]
-    formula: Expression = gate("false")
+    name: str = ""
+    ports: Sequence[Token] = ()  # those that are declared, or the arguments in F(A, B) = ...
+    formula: Expression | RowList = gate("false")
+    free: RowList | None = None
 
 
 def bracketed(formula: Expression) -> str:
@@ -36,7 +48,7 @@ def bracketed(formula: Expression) -> str:
     while pending:
         part = pending.pop()
         if isinstance(part, str):
-            pieces.append(part)
+            pieces.append(shown(part))
             continue
         pending.append(part.spelling[-1])
         for operand, text in zip(part.operands[::-1], part.spelling[-2::-1], strict=True):
@@ -81,8 +93,8 @@ def _comparison(weights: list[Fraction], relation: str, limit: Fraction) -> Oper
 
 
 def _ambiguous(operands: list[Expression], operators: list[Token], first: int) -> Refusal:
-    shown = (bracketed(Apply(GATES["buf"], [part], ["", ""])) for part in operands[first:][:3])
-    a, b, c = (text if len(text) <= 30 else "..." for text in shown)
+    texts = (bracketed(Apply(GATES["buf"], [part], ["", ""])) for part in operands[first:][:3])
+    a, b, c = (text if len(text) <= 30 else "..." for text in texts)
     one, two = operators[first : first + 2]
     return Refusal(
         "tools disagree on how this chain groups; "
@@ -96,22 +108,27 @@ class FormulaRules(Rules):
         return statements
 
     def declaration(self, parts: list[Token]) -> Statement:
-        return Statement(_word(parts[0]), parts[1:])
+        return Statement(_word(parts[0]), ports=parts[1:])
 
     def definition(self, parts: list[Any]) -> Statement:
-        return Statement("definition", parts[:1], parts[2])
+        head, formula, free = parts
+        name, arguments = head or ("", ())
+        if isinstance(formula, Token):
+            formula = row_list(formula)
+        return Statement("definition", name, arguments, formula, free and row_list(free))
+
+    def head(self, parts: list[Token]) -> tuple[str, list[Token]]:
+        return name_of(parts[0]), parts[1:-1]
 
     def state(self, parts: list[Any]) -> Statement:
-        return Statement(_word(parts[0]), parts[1:2], parts[3])
+        return Statement(_word(parts[0]), name_of(parts[1]), formula=parts[3])
 
-    def bare(self, parts: list[Expression]) -> Statement:
-        return Statement("bare", [], parts[0])
+    def choice(self, parts: list[Expression]) -> Apply:
+        return _prefix("ite(", GATES["ite"], parts)
 
     def chain(self, parts: list[Any]) -> Expression:
         operands: list[Expression] = parts[::2]
         words = [_word(operator) for operator in parts[1::2]]
-        if not words:
-            return operands[0]
         for index, word in enumerate(words):
             if word in ("iff", "nand", "nor") and len(words) > 1:
                 raise _ambiguous(operands, parts[1::2], max(index - 1, 0))
@@ -133,7 +150,10 @@ class FormulaRules(Rules):
         return self.negation(parts[::-1])
 
     def name(self, parts: list[Token]) -> str:
-        return str(parts[0])
+        return name_of(parts[0])
+
+    def stray_subscript(self, parts: list[Any]) -> Apply:
+        raise Refusal("only a name can have a subscript", parts[1])
 
     def constant(self, parts: list[Token]) -> Apply:
         (token,) = parts

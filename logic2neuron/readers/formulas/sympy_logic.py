@@ -12,6 +12,7 @@ from logic2neuron.core.errors import InputError
 from logic2neuron.core.memory import collector_paused
 from logic2neuron.core.network import Network
 from logic2neuron.readers.expansion import without_thresholds
+from logic2neuron.readers.formulas.rules import all_equal
 from logic2neuron.readers.names import natural_order
 from logic2neuron.readers.operations import GATES, Operation
 
@@ -19,10 +20,6 @@ from logic2neuron.readers.operations import GATES, Operation
 _MOST_LEVELS = 100
 # It also walks a shared part once for each use.
 _MOST_TERMS = 1_000_000
-
-
-def _all_equal(builder: CircuitBuilder, operands: list[int]) -> int:
-    return builder.any_of([builder.all_of(operands), builder.any_of(operands) ^ 1])
 
 
 _OPERATIONS: dict[Any, Operation] = {
@@ -37,7 +34,11 @@ _OPERATIONS: dict[Any, Operation] = {
     boolalg.Xnor: GATES["xnor"],
     boolalg.ITE: GATES["ite"],
     boolalg.Implies: GATES["implies"],
-    boolalg.Equivalent: _all_equal,
+    boolalg.Equivalent: all_equal,
+    sympy.Eq: GATES["xnor"],
+    sympy.Ne: GATES["xor"],
+    type(sympy.S.Zero): GATES["false"],
+    type(sympy.S.One): GATES["true"],
 }
 
 
@@ -80,7 +81,7 @@ def _operands_first(roots: Sequence[Any]) -> list[tuple[Any, Sequence[Any]]]:
         elif type(part) not in _OPERATIONS:
             raise InputError(
                 f"{type(part).__name__} is not Boolean logic; "
-                "use symbols with And, Or, Not, Xor, Implies, Equivalent and ITE"
+                "use symbols with And, Or, Not, Xor, Implies, Equivalent, ITE, Eq and Ne"
             )
         elif id(part) not in parts:
             operands = part.args

@@ -9,7 +9,7 @@ from logic2neuron.core.errors import InputError, Place
 
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 NEEDS_APOSTROPHE = re.compile(r"'*[-=+@\s]")
-_SAMPLED_CHARACTERS = 1 << 16
+SAMPLED_CHARACTERS = 1 << 16
 
 
 class Row(NamedTuple):
@@ -40,7 +40,7 @@ def cell_name(cell: str) -> str:
 
 def _delimiter(text: str) -> str:
     """The separator on most lines. A comma loses ties, since it may be a decimal mark."""
-    sample = re.sub(r'"[^"\n]*"', '""', text[:_SAMPLED_CHARACTERS])
+    sample = re.sub(r'"[^"\n]*"', '""', text[:SAMPLED_CHARACTERS])
     lines = [line.strip() for line in sample.splitlines()]
     counts = {mark: sum(mark in line for line in lines) for mark in ";\t,|"}
     if sum(bool(re.search(r"[,;|]\t|\t[,;|]", line)) for line in lines) >= counts["\t"]:

@@ -1,6 +1,7 @@
-"""Truth tables, as spreadsheets save them."""
+"""Truth tables, as spreadsheets, simulators and people write them."""
 
 import logging
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,16 +12,23 @@ from logic2neuron.core.errors import InputError, Place
 from logic2neuron.readers.netlist import suggestion
 from logic2neuron.readers.operations import look_up
 from logic2neuron.readers.tables.cubes import FREE, OFF, ON, Cubes, same_rows
+from logic2neuron.readers.tables.drawn import table_rows
 from logic2neuron.readers.tables.layout import Table, read_table
 from logic2neuron.readers.text import Document, quoted
 
 _MOST_ENUMERATED_INPUTS = 24
 _ASK = "the table does not settle its outputs; name the output columns with --outputs"
+_INPUT_NAME = re.compile(r"(c_?in|b_?in|in|input|en|enable|sel|select|clk|rst|reset)_?\d*", re.I)
+_NUMBERED = re.compile(r"(\D+)([0-9]{1,9})\]?")
 _log = logging.getLogger(__name__)
 
 
 def parse(document: Document, outputs: Sequence[str] | None = None) -> Circuit:
-    table = read_table(document)
+    return circuit_of(read_table(table_rows(document.text, document.file), document.file), outputs)
+
+
+def circuit_of(table: Table, outputs: Sequence[str] | None) -> Circuit:
+    file = table.header.file
     if outputs:
         chosen = _named_columns(table, [outputs] if isinstance(outputs, str) else outputs)
     else:
@@ -33,21 +41,24 @@ def parse(document: Document, outputs: Sequence[str] | None = None) -> Circuit:
         table.marks[:, chosen],
     )
     if found := cubes.contradiction(table.lines.__getitem__):
-        raise InputError(found[0], Place(document.file, table.lines[found[1]]))
+        raise InputError(found[0], Place(file, table.lines[found[1]]))
     dense = len(rest) <= _MOST_ENUMERATED_INPUTS and 16 * len(table.lines) >= 1 << len(rest)
     if dense and not (cubes.cubes == FREE).any():
-        return _from_rows(cubes, document.file)
-    return _from_cubes(cubes, document.file)
+        return _from_rows(cubes, file)
+    return _from_cubes(cubes, file)
 
 
 def _named_columns(table: Table, outputs: Sequence[str]) -> list[int]:
     # The last column of a name counts, since an output may repeat an input's name.
     columns = {name: index for index, name in enumerate(table.names)}
+    chosen: set[int] = set()
     for name in outputs:
-        if name not in columns:
+        bus = [index for bit, index in columns.items() if bit.startswith(f"{name}[")]
+        chosen.update([columns[name]] if name in columns else bus)
+        if name not in columns and not bus:
             hint = suggestion(name, columns) or f"; there are {quoted(', '.join(columns))}"
             raise InputError(f"no column is called {quoted(name)}{hint}", table.header)
-    return sorted({columns[name] for name in outputs})
+    return sorted(chosen)
 
 
 def _port_names(table: Table, columns: list[int]) -> list[str]:
@@ -83,12 +94,29 @@ def _inferred_columns(table: Table) -> list[int]:
             f"are the inputs, lines {first} and {second} contradict each other",
             Place(table.header.file, second),
         )
+    if 0 < inputs < len(table.names) - 1 and _is_like_an_input(*table.names[inputs - 1 :][:2]):
+        raise InputError(
+            f"{quoted(table.names[inputs])} may be an output, or an input of a table that lacks "
+            f"rows; choose with --outputs {quoted(','.join(table.names[inputs:]))} "
+            f"or --outputs {quoted(table.names[-1])}",
+            table.header,
+        )
     _log.info(
         "%s: the outputs are taken to be %s, since the columns before take every combination",
         table.header.file,
         quoted(", ".join(table.names[inputs:])),
     )
     return list(range(inputs, len(table.names)))
+
+
+def _is_like_an_input(last_input: str, name: str) -> bool:
+    """As c is after b, x3 after x2 and A[0] after A[1], or as cin is anywhere."""
+    if len(last_input) == len(name) == 1:
+        return ord(name) == ord(last_input) + 1
+    before, after = _NUMBERED.fullmatch(last_input), _NUMBERED.fullmatch(name)
+    if before and after and before[1] == after[1]:
+        return abs(int(before[2]) - int(after[2])) == 1
+    return bool(_INPUT_NAME.fullmatch(name))
 
 
 def _extended(rows: Ints, numbers: Ints, column: Bits) -> tuple[Ints, Ints]:
