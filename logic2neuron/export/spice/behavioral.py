@@ -12,13 +12,14 @@ import numpy as np
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
 from logic2neuron.dynamics.bounds import certify, check_activation, gains
-from logic2neuron.export.spice.body import Body, Nodes, Values
+from logic2neuron.export.spice.body import Body, Nodes, Values, quickest_tau
 from logic2neuron.export.spice.options import DeckOptions
 from logic2neuron.export.spice.text import comment, number, wrapped
 
 _FINEST_MARGIN = 1e-9  # of the weight sum: ngspice keeps 11 digits of a constant
 _WIDEST_EXPRESSION = 32  # a simulator differentiates an expression by each of its nodes
 _UNCERTIFIED_FACTOR = 4
+_INSTANT = 1e-4  # of the quickest neuron's tau: no time step is short enough for a true jump
 
 
 def check(network: Network, options: DeckOptions) -> None:
@@ -47,7 +48,9 @@ def body(network: Network, nodes: Nodes, values: Values, options: DeckOptions) -
     factor = cache(lambda weight: {1: "+", -1: "-"}.get(weight) or f"{signed(weight)}*")
     voltages = [f"V({node})" for node in nodes.signals]
     sources, starts = network.sources.tolist(), network.starts.tolist()
-    weights, capacitances = values.weights.tolist(), (values.taus * options.tau).tolist()
+    jumps = options.activation == "step" and not network.literal
+    taus = np.where(values.taus > 0, values.taus, jumps * _INSTANT * quickest_tau(network))
+    weights, capacitances = values.weights.tolist(), (taus * options.tau).tolist()
     terms = [factor(w) + voltages[source] for w, source in zip(weights, sources, strict=True)]
     offsets, slopes = _offsets(network, values, swing), _slopes(network, options)
     products, starting = network.products.tolist(), (network.initial * swing).tolist()

@@ -8,12 +8,14 @@ import numpy as np
 from logic2neuron.core.arrays import Bits, Floats
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics.stimuli import checked
-from logic2neuron.export.spice import text
+from logic2neuron.export.spice import stepping, text
 from logic2neuron.export.spice.body import SUPPLY
 from logic2neuron.export.spice.design import MOST_PORTS, Design
 from logic2neuron.export.spice.simulator import Deck
+from logic2neuron.export.spice.stepping import Stepping
 
-_EDGE = 0.01  # of a time step; a glitch that grazes a switch point magnifies a slower one
+_EDGE = 0.01  # of a time step
+_WAVEFORM_EDGE = 1e-4  # a glitch that grazes a switch point magnifies a slower one
 
 
 class Bench(NamedTuple):
@@ -23,6 +25,10 @@ class Bench(NamedTuple):
     starts: Floats  # when each row begins, in seconds
     readings: Floats  # when it is read
     probes: list[list[str]]  # for each row, the nodes of the outputs
+
+    @property
+    def probed(self) -> list[str]:
+        return list(dict.fromkeys(f"V({node})" for nodes in self.probes for node in nodes))
 
     def runnable(self, columns: Sequence[str], dialect: str) -> Deck:
         lines = [*self.lines, text.saving(dialect, columns)]
@@ -39,9 +45,12 @@ def for_rows(design: Design, rows: Bits, hold: float, steps_per_tau: float = 1) 
 
 
 def for_stimulus(
-    design: Design, stimulus: Stimulus, steps_per_tau: float = 10, *, flat: bool = False
+    design: Design, stimulus: Stimulus, steps_per_tau: float | None = None, *, flat: bool = False
 ) -> Bench:
-    """Works on networks with loops too, which start from their neurons' initial values."""
+    """Works on networks with loops too, which start from their neurons' initial values.
+
+    Without `steps_per_tau`, the simulator follows the waveforms closely.
+    """
     options, nodes = design.options, design.nodes
     stimulus = checked(len(design.network.inputs), stimulus)
     inside = stimulus.times < stimulus.until
@@ -52,14 +61,16 @@ def for_stimulus(
         require_changing_inputs(design.network)
     starts, stop = stimulus.times[inside] * options.tau, stimulus.until * options.tau
     ends = np.append(starts[1:], stop)
-    step = _step(design, steps_per_tau, stop)
-    edge = min(_EDGE * step, float((ends - starts).min()) / 2)
+    steps = Stepping(steps_per_tau) if steps_per_tau else stepping.for_waveforms(design, stimulus)
+    step = _step(design, steps.per_tau, stop)
+    usual_edge = _EDGE * step if steps_per_tau else _WAVEFORM_EDGE * _step(design, 1, stop)
+    edge = min(usual_edge, float((ends - starts).min()) / 2)
     lines = design.flat() if flat else design.placed()
     for node, levels in zip(nodes.inputs, rows.T * options.swing, strict=True):
         lines += _source(node, text.stepped(starts, levels, edge), levels[0])
     if options.is_cmos:
         lines += _source(SUPPLY, text.number(options.swing), options.swing)
-    lines.append(text.transient(options.dialect, step, stop))
+    lines += [*steps.options, text.transient(options.dialect, step, stop)]
     return Bench(lines, stop, rows, starts, ends - edge, [nodes.outputs] * len(rows))
 
 

@@ -50,3 +50,9 @@ class Body(NamedTuple):
 
     devices: list[str]
     shared: list[str]
+
+
+def quickest_tau(network: Network) -> float:
+    """Of the neurons that are not instant."""
+    taus = network.taus
+    return float(taus[taus > 0].min()) if taus.any() else 1.0

@@ -9,7 +9,7 @@ from typing import Self
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
 from logic2neuron.export.spice import behavioral, cmos
-from logic2neuron.export.spice.body import SUPPLY, Body, Nodes, Values
+from logic2neuron.export.spice.body import SUPPLY, Body, Nodes, Values, quickest_tau
 from logic2neuron.export.spice.options import DeckOptions
 from logic2neuron.export.spice.text import comment, number, wrapped
 
@@ -67,9 +67,8 @@ class Design:
     @property
     def pace(self) -> float:
         """The time scale of the quickest neuron, in tau."""
-        taus = self.network.taus
-        quickest = float(taus[taus > 0].min()) if taus.any() else 1.0
-        return quickest + (cmos.stage_time(self.options) if self.options.is_cmos else 0)
+        stage = cmos.stage_time(self.options) if self.options.is_cmos else 0
+        return quickest_tau(self.network) + stage
 
     def legend(self) -> list[str]:
         network, options = self.network, self.options

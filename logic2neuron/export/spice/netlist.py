@@ -1,6 +1,5 @@
 """The netlists that users keep: a subcircuit alone, or inside a test bench that checks itself."""
 
-import logging
 import re
 import zlib
 
@@ -23,6 +22,7 @@ _FEWEST_ROWS, _USUAL_ROWS, _MOST_ROWS = 4, 64, 4096
 _NEURON_STEPS = 2_000_000  # some seconds of simulation
 _SMALL_NETWORK = 200  # neurons, up to which a bench takes steps fine enough to plot
 _FREE_RUN = 20.0  # tau
+_COARSE = "Its time steps suit settled levels. To measure delays, export it with a stimulus."
 
 
 def subcircuit_name(stem: str, chosen: str | None = None) -> str:
@@ -39,12 +39,12 @@ def subcircuit_name(stem: str, chosen: str | None = None) -> str:
 
 def subcircuit(design: Design) -> str:
     """A file to `.include`."""
-    timing = [_clock_note(design)[1]] if design.network.is_machine else []
+    timing = [text.comment(_clock_note(design)[1])] if design.network.is_machine else []
     design = state.closed(design)
-    if len(design.ports) > MOST_PORTS:
-        logging.getLogger(__name__).warning(
-            f"ngspice 39 takes {MOST_PORTS:,} ports on a subcircuit, and this one has "
-            f"{len(design.ports):,}; the test bench, which is flat, has no such limit"
+    if len(design.ports) > MOST_PORTS and design.options.dialect == "ngspice":
+        raise InputError(
+            f"ngspice takes {MOST_PORTS:,} ports on a subcircuit, and this one has "
+            f"{len(design.ports):,}; export a .cir test bench, which is flat and has no such limit"
         )
     heading = text.comment(text.title(design.network.name))
     advice = text.comment("Simulate with uic. Ground is node 0.")
@@ -79,23 +79,29 @@ def self_checking_deck(
         return _machine_deck(design, stimulus, rows, seed)
     design = state.closed(design)
     network = design.network
-    steps = 10 if len(network.names) <= _SMALL_NETWORK else 1
     if stimulus is None and (network.is_feed_forward or rows is not None):
         network.require_feed_forward("a test bench over rows")
         plan = bench_rows(design, rows, seed)
+        steps = 10 if len(network.names) <= _SMALL_NETWORK else 1
         test = bench.for_rows(design, plan.chunk(0), design.hold, steps)
-        scope = f"The test bench runs {plan.describe()}, each for {design.hold:,} tau."
+        scope = [f"The test bench runs {plan.describe()}, each for {design.hold:,} tau.", _COARSE]
     else:
         quiet = np.zeros((1, len(network.inputs)), np.uint8)
         test = bench.for_stimulus(design, stimulus or Stimulus(np.zeros(1), quiet, _FREE_RUN))
-        scope = f"The test bench runs a stimulus for {test.stop / design.options.tau:g} tau."
-    lines = [*design.legend(), text.comment(scope), *test.lines, *_measures(design, test)]
-    return text.deck(network.name, lines)
+        scope = [f"The test bench runs a stimulus for {test.stop / design.options.tau:g} tau."]
+    return _deck(design, scope, test, _measures(design, test))
+
+
+def _deck(design: Design, remarks: list[str], test: bench.Bench, measures: list[str]) -> str:
+    lines = [*design.legend(), *map(text.comment, remarks), *test.lines, *measures]
+    if design.options.dialect == "xyce":  # It writes no waveforms unasked.
+        lines.append(text.wrapped([".print tran", *test.probed]))
+    return text.deck(design.network.name, lines)
 
 
 def _clock_note(logic: Design) -> tuple[Clock, str]:
     clock = state.clock_of(logic.network, logic.options)
-    return clock, text.comment(
+    return clock, (
         f"The state changes as the clock rises. Keep it low for {clock.low:g} tau after the "
         f"inputs change, and high for {clock.high:g} tau."
     )
@@ -106,18 +112,19 @@ def _machine_deck(logic: Design, stimulus: Stimulus | None, rows: RowCount, seed
     if rows == "all":
         raise InputError("a state machine's test bench runs clock cycles; say how many")
     machine, design, (clock, timing) = logic.network, state.closed(logic), _clock_note(logic)
+    closely = stimulus is not None
     stimulus = stimulus or clock.cycles(random_rows(machine, rows or USUAL_CYCLES, seed))
-    test = state.for_cycles(design, clock, stimulus)
+    test = state.for_cycles(design, clock, stimulus, closely=closely)
     if not len(test.rows):
         raise InputError(f"the clock first rises at {clock.low:g} tau; let the bench run longer")
-    scope = text.comment(f"The test bench runs {len(test.rows):,} clock cycles, one row in each.")
+    scope = f"The test bench runs {len(test.rows):,} clock cycles, one row in each."
     if (stimulus.times % clock.period).any():
         measures = _measures(design, test)
     else:
         outputs, states = run_machine(machine.to_circuit(), test.rows)
         expected = outputs if machine.free_outputs else states
         measures = _checks(design, test, list(range(len(expected))), expected)
-    return text.deck(machine.name, [*design.legend(), timing, scope, *test.lines, *measures])
+    return _deck(design, [timing, scope, *[_COARSE] * (not closely)], test, measures)
 
 
 def _measures(design: Design, test: bench.Bench) -> list[str]:
@@ -131,7 +138,7 @@ def _measures(design: Design, test: bench.Bench) -> list[str]:
     else:
         lines = [text.comment("No row is certain to settle, so the outputs are only reported.")]
         lines += (_find(f"last_{node}", node, test.readings[-1]) for node in test.probes[-1])
-    if options.is_cmos and options.dialect != "xyce":
+    if options.is_cmos:
         span = f"FROM=0 TO={text.number(test.stop)}"
         lines.append(f".measure tran supply_charge INTEG I(V{SUPPLY}) {span}")
     return lines
@@ -147,9 +154,8 @@ def _checks(design: Design, test: bench.Bench, settled: list[int], expected: Bit
             name = f"r{row}_{port}_is{bit}"
             lines.append(_find(name, node, test.readings[row]))
             faults.append(f"+(abs({name}-{text.number(bit * swing)})>{band})")
-    if design.options.dialect != "xyce":
-        lines.append(text.comment(f"The readings that are over {band} V off; 0 is a pass."))
-        lines.append(f".measure tran wrong_bits PARAM={{0{text.wrapped(faults, '')}}}")
+    lines.append(text.comment(f"The readings that are over {band} V off; 0 is a pass."))
+    lines.append(f".measure tran wrong_bits PARAM={{0{text.wrapped(faults, '')}}}")
     return lines
 
 

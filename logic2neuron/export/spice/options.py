@@ -55,7 +55,7 @@ class DeckOptions:
     @property
     def swing(self) -> float:
         """The voltage of a logical 1."""
-        return _DEFAULT_SWING[self.level] if self.vdd is None else self.vdd
+        return _DEFAULT_SWING[self.level] if self.vdd is None else float(self.vdd)
 
     def tighten(self, options: CompileOptions) -> CompileOptions:
         """`options`, narrowed so that synthesis makes only neurons that this level can bear."""

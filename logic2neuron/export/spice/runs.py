@@ -15,15 +15,13 @@ from logic2neuron.export.spice import bench, state
 from logic2neuron.export.spice.body import SUPPLY, Values
 from logic2neuron.export.spice.design import Design
 from logic2neuron.export.spice.options import SIMULATORS, DeckOptions
-from logic2neuron.export.spice.simulator import CORES, Deck, run, run_all
+from logic2neuron.export.spice.simulator import CORES, MOST_VALUES, Deck, run, run_all
+from logic2neuron.export.spice.stepping import FEWEST_STEPS
 
 _DEFAULT = DeckOptions()
 _USUAL_ROWS = 64  # in one deck; more would cost more than linear time
 _NEURON_STEPS = 2_000_000  # in one deck: some seconds, far from the time-out
-_WAVEFORM_VALUES = 12_000_000  # about 100 MB of results
-_FINEST_STEPS, _COARSEST_STEPS = 1600, 10  # in one tau of a waveform
 _MEASURING_STEPS = 50
-_LONG_RUN_SHARE = 10  # a network with loops runs for long, and never rests
 
 
 class Measurement(NamedTuple):
@@ -80,7 +78,8 @@ def monte_carlo(
     if (weights.shape, switch_points.shape, taus.shape) != shapes:
         raise InputError("the varied numbers must be those of `as_built(network, options)`")
     # Errors slow a neuron by its tau, and by the margin that they take.
-    hold = 2 * design.hold * float((taus / built.taus).max(initial=1))
+    slow = built.taus > 0
+    hold = 2 * design.hold * float((taus[:, slow] / built.taus[slow]).max(initial=1))
     parts = _split(design, table, 1 if samples > 1 else CORES)
     varied = (Values(*sample) for sample in zip(weights, switch_points, taus, strict=True))
     jobs = [(values, part) for values in varied for part in parts]
@@ -92,19 +91,26 @@ def waveforms(
     stimulus: Stimulus,
     options: DeckOptions = _DEFAULT,
     simulator: str = "ngspice",
+    signals: Sequence[int] | None = None,
 ) -> Waveforms:
-    """Every signal of `as_built(network, options)`, at the simulator's own times."""
+    """Signals of `as_built(network, options)`, by default all, at the simulator's own times."""
     design = _design(network, options, simulator)
-    columns, built = _voltages(design.nodes.signals), design.network
-    affordable = _WAVEFORM_VALUES * design.pace / max(stimulus.until * len(columns), 1)
-    affordable /= 1 if built.is_feed_forward else _LONG_RUN_SHARE
-    steps = min(_FINEST_STEPS, max(_COARSEST_STEPS, affordable))
-    test = bench.for_stimulus(design, stimulus, steps, flat=True)
+    built = design.network
+    kept = list(range(len(built.signals)) if signals is None else signals)
+    columns = _voltages([design.nodes.signals[signal] for signal in kept])
+    steps = FEWEST_STEPS * stimulus.until / design.pace
+    if steps * (1 + len(columns)) > MOST_VALUES:
+        raise InputError(
+            f"{steps:.3g} time steps of {len(columns):,} signals are too many to hold; "
+            "choose a shorter run"
+        )
+    test = bench.for_stimulus(design, stimulus, flat=True)
     found = run(test.runnable(columns, simulator), simulator, options.timeout)
     later = found.times > 0  # ngspice has no sample at 0.
-    start = np.concatenate([test.rows[0], built.initial])
+    start = np.concatenate([test.rows[0], built.initial])[kept]
     times = np.append(0.0, found.times[later] / options.tau)
-    return Waveforms(built.signals, times, np.vstack([start, found.values[later] / options.swing]))
+    names = tuple(built.signals[signal] for signal in kept)
+    return Waveforms(names, times, np.vstack([start, found.values[later] / options.swing]))
 
 
 def measure(network: Network, rows: ArrayLike, options: DeckOptions) -> Measurement:
@@ -142,6 +148,10 @@ def _worst_delay(times: Floats, excess: Floats, starts: Floats) -> float | None:
 def _design(network: Network, options: DeckOptions, simulator: str) -> Design:
     if simulator not in SIMULATORS:
         raise InputError(f"unknown simulator {simulator!r}; choose from {', '.join(SIMULATORS)}")
+    if options.dialect not in (simulator, _DEFAULT.dialect):
+        raise InputError(
+            f"{simulator} runs decks in its own dialect, not {options.dialect}; leave --dialect out"
+        )
     return Design.of(network, replace(options, dialect=simulator))
 
 
@@ -160,8 +170,7 @@ def _settle(design: Design, jobs: Sequence[tuple[Values | None, Bits]], hold: fl
     def write(job: tuple[Values | None, Bits]) -> tuple[Deck, bench.Bench]:
         values, rows = job
         test = bench.for_rows(replace(design, values=values) if values else design, rows, hold)
-        probes = dict.fromkeys(node for nodes in test.probes for node in nodes)
-        return test.runnable(_voltages(list(probes)), simulator), test
+        return test.runnable(test.probed, simulator), test
 
     parts = run_all(jobs, write, _read, simulator, design.options.timeout)
     empty = np.empty((0, len(design.network.outputs)))

@@ -23,11 +23,18 @@ from logic2neuron.runtime.jobs import stop_if_unwanted
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
+MOST_VALUES = 1 << 27  # in the results of one deck, which are then a gigabyte
+
 _DECK_FILE = "deck.cir"
 _POLL_SECONDS = 0.005
 _STOP_SECONDS = 0.2
 _COMPLAINTS_SHOWN = 3
-_COMPLAINT = re.compile(r"^.*(?:error|abort|too small|fatal|could not).*$", re.I | re.M)
+# Xyce gives the reason for a netlist error on indented lines below it, and then counts its errors.
+_COMPLAINT = re.compile(
+    r"^Netlist error.*(?:\n .*)*|^.*(?:error|abort|too small|fatal|could not).*$", re.I | re.M
+)
+_SIGN_OFF = re.compile(r"^(?:Simulation aborted due to error.*(?:\n .*)*|\*+ Xyce Abort.*)", re.M)
+_DECK_LINE = re.compile(rf"file {re.escape(_DECK_FILE)} at or near line (\d+)")
 # Ends a process group when it is signalled, or when its input closes because we have died.
 _WATCHDOG = 'trap "kill -9 -$1; exit" INT TERM HUP; read _; kill -9 -$1'
 
@@ -77,18 +84,18 @@ def run(
         command = [os.path.abspath(path), *program.arguments, _DECK_FILE]
         try:
             with _started(command, folder) as process:
-                status = _wait(process, time.monotonic() + timeout, abandon or threading.Event())
+                deadline = time.monotonic() + timeout
+                status = _wait(process, folder / RAW_FILE, deadline, abandon or threading.Event())
             if status is None:
                 raise UndecidedError(
                     f"{program.command} was stopped after {timeout:g} s; raise --deck-timeout, "
-                    "unless the network has a loop that chatters"
+                    "or for a network that chatters, add --activation sigmoid"
                 )
             if status:
                 raise ValueError(f"exit status {status}")
             return _read_raw((folder / RAW_FILE).read_bytes(), deck)
         except (OSError, ValueError) as error:
-            log = (folder / "log").read_text("utf-8", "replace")
-            said = [line.strip()[:200] for line in _COMPLAINT.findall(log)[:_COMPLAINTS_SHOWN]]
+            said = _complaints((folder / "log").read_text("utf-8", "replace"), deck)
             cause = "no results were written" if isinstance(error, FileNotFoundError) else error
             message = "; ".join([f"{program.command} failed: {cause}", *said])
             raise ToolError(printable(message)) from None
@@ -162,12 +169,24 @@ def _kill_group(leader: int) -> None:
 
 
 def _wait(
-    process: subprocess.Popen[bytes], deadline: float, abandon: threading.Event
+    process: subprocess.Popen[bytes], results: Path, deadline: float, abandon: threading.Event
 ) -> int | None:
     while process.poll() is None and time.monotonic() < deadline:
         if abandon.wait(_POLL_SECONDS):
             break
+        if results.exists() and results.stat().st_size > 8 * MOST_VALUES:
+            raise UndecidedError(
+                f"the simulator's results are over {MOST_VALUES:,} numbers; choose a shorter run"
+            )
     return process.returncode
+
+
+def _complaints(log: str, deck: Deck) -> list[str]:
+    """They quote the deck's lines, as the user never sees the deck."""
+    lines = dict(enumerate(deck.text.split("\n"), 1))
+    found = _COMPLAINT.findall(_SIGN_OFF.sub("", log))[:_COMPLAINTS_SHOWN]
+    quoted = (_DECK_LINE.sub(lambda at: f"`{lines.get(int(at[1]), '')[:80]}`:", s) for s in found)
+    return [" ".join(complaint.split())[:300] for complaint in quoted]
 
 
 def _read_raw(data: bytes, deck: Deck) -> Waveforms:

@@ -1,6 +1,7 @@
 """What a transistor deck costs: its devices, and its delay and energy in ngspice."""
 
 import logging
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -45,7 +46,7 @@ def performance(design: Design, seed: int = 0) -> str:
     count = int(np.clip(affordable, _FEWEST_ROWS, _MEASURED_ROWS))
     plan = Rows.of(len(network.inputs), count, count, seed)
     rows = plan.chunk(0)
-    found = runs.measure(network, rows, design.options)
+    found = runs.measure(network, rows, replace(design.options, dialect="ngspice"))
     if wrong := int((read_levels(found.outputs) != boolean_outputs(network, rows)).sum()):
         raise UndecidedError(
             f"the deck is written, but in ngspice {wrong:,} of its {found.outputs.size:,} output "

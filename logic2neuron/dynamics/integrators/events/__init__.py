@@ -63,6 +63,11 @@ class Tracer:
         return not (self._system.queue.members[0] or self.progress["listed"])
 
     @property
+    def has_slid(self) -> Flags:
+        """For each neuron, whether it has slid at any time."""
+        return np.isfinite(self._system.signals["slid"][self._width :])
+
+    @property
     def chattering(self) -> Flags:
         """For each neuron, whether it has slid lately, even if only now and then."""
         now, slid = self.progress["now"], self._system.signals["slid"][self._width :]
