@@ -27,10 +27,18 @@ def clock_of(machine: Network, options: DeckOptions) -> Clock:
     return Clock.of(Design.of(machine, options).network, lambda part: Design.of(part, options).hold)
 
 
-def for_cycles(design: Design, clock: Clock, stimulus: Stimulus) -> bench.Bench:
-    """A bench for a closed machine, whose rows are its cycles. `stimulus` lacks the clock."""
+def for_cycles(
+    design: Design, clock: Clock, stimulus: Stimulus, *, closely: bool = False
+) -> bench.Bench:
+    """A bench for a closed machine, whose rows are its cycles. `stimulus` lacks the clock.
+
+    Its time steps suit settled levels, unless it is to follow the waveforms `closely`.
+    """
     driven = clock.added_to(checked(len(design.network.inputs) - 1, stimulus))
-    test, tau = bench.for_stimulus(design, driven, _STEPS_PER_TAU), design.options.tau
+    test, tau = (
+        bench.for_stimulus(design, driven, None if closely else _STEPS_PER_TAU),
+        design.options.tau,
+    )
     readings: Floats = clock.readings(stimulus.until)
     rows: Bits = driven.rows[driven.times.searchsorted(readings, "right") - 1, :-1]
     return test._replace(
