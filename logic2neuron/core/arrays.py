@@ -1,14 +1,15 @@
 """Names for the array types that pass between layers."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from logic2neuron.core.errors import InputError
 
-type Bits = NDArray[np.uint8]
-type Flags = NDArray[np.bool_]
-type Ints = NDArray[np.int64]
-type Floats = NDArray[np.float64]
+type Array[Item: np.generic] = np.ndarray[tuple[int, ...], np.dtype[Item]]
+type Bits = Array[np.uint8]
+type Flags = Array[np.bool_]
+type Ints = Array[np.int64]
+type Floats = Array[np.float64]
 
 
 def freeze(owner: object) -> None:

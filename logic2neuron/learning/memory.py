@@ -83,6 +83,8 @@ def memorize(patterns: Patterns, *, rule: str = "hebbian") -> Memory:
     """Store a file or folder of patterns, or a sequence of files, rows or matrices of bits."""
     if rule not in CAPACITIES:
         raise InputError(f"unknown rule {rule!r}; choose from {', '.join(CAPACITIES)}")
+    if not isinstance(patterns, Iterable | os.PathLike):
+        raise InputError("a memory needs files of patterns, or a list of arrays of bits")
     names, pictures = _gathered([patterns] if isinstance(patterns, str | os.PathLike) else patterns)
     signs = 2.0 * pictures.reshape(len(pictures), -1) - 1
     weights = _hebbian(signs) if rule == "hebbian" else _projection(signs)

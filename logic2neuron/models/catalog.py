@@ -34,6 +34,8 @@ def load_model(model: ModelLike, folders: Iterable[PathLike] = ()) -> Model:
     """A model by name or path. `folders` are searched before the library."""
     if isinstance(model, Model):
         return model
+    if not isinstance(model, str | os.PathLike):
+        raise InputError("a model is a name, the path of a .model file, or a Model")
     searched = _folders(folders)
     return _Loader(searched).load(_find(os.fspath(model), Path(), searched))
 

@@ -5,10 +5,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from logic2neuron import InputError, compile, tolerance
+from logic2neuron import InputError, Network, Neuron, compile, tolerance
 from logic2neuron.analysis.tolerance.bound import proved_bound
 from logic2neuron.core.arrays import counting_rows
-from logic2neuron.core.network import Network, Neuron
 from logic2neuron.dynamics.integrators.numeric import run_varied
 from logic2neuron.export.spice.options import DeckOptions
 from logic2neuron.runtime.jobs import Interrupted

@@ -1,12 +1,12 @@
 import pytest
 
+from logic2neuron import equations
 from logic2neuron.core.network import Network, Neuron
-from logic2neuron.reports.equations import equations, solutions
 from tests.verification.networks import adder, nand_chain
 
 
 def test_differential():
-    assert equations(adder()) == (
+    assert equations(adder()).text == (
         "tau * d(carry)/dt = f(a + b + cin - 1.5) - carry\n"
         "tau * d(sum)/dt = f(a + b + cin - 2*carry - 0.5) - sum\n"
         "f(z) = 1 if z > 0, else 0\n"
@@ -14,7 +14,7 @@ def test_differential():
 
 
 def test_literal_networks_print_the_published_equations():
-    assert equations(nand_chain(literal=True)).splitlines()[:3] == [
+    assert equations(nand_chain(literal=True)).text.splitlines()[:3] == [
         "tau * d(both)/dt = f(a*b) - both",
         "tau * d(nand)/dt = f(1 - both) - nand",
         "out = nand",
@@ -33,7 +33,7 @@ def test_literal_networks_print_the_published_equations():
 )
 def test_notations_with_a_time_constant(notation, format, line):
     network = Network.of("a", [Neuron("x", (0,), (1,), 1, tau=2, initial=0.25)], {"x": 1})
-    assert line in equations(network, notation, format).splitlines()
+    assert line in str(equations(network, notation, format)).splitlines()
 
 
 def test_a_sigmoid_shows_its_gain(cli):
@@ -44,12 +44,12 @@ def test_a_sigmoid_shows_its_gain(cli):
 
 def test_names_cannot_be_taken_for_numbers_or_symbols():
     network = Network.of(["22", "t"], [Neuron("\\x_1", (0, 1), (1, 1), 2)], {"\\x_1": 2})
-    assert 'f("22" + "t" - 1.5)' in equations(network)
-    assert r"- x_{\text{\textbackslash{}x\_1}}" in equations(network, format="latex")
+    assert 'f("22" + "t" - 1.5)' in equations(network).text
+    assert r"- x_{\text{\textbackslash{}x\_1}}" in equations(network).latex
 
 
 def test_closed_forms():
-    assert solutions(adder(), [1, 1, 0]).endswith(
+    assert equations(adder(), row=[1, 1, 0]).text.endswith(
         "carry(t) = 1 - exp(-t/tau)\n"
         "sum(t) =\n"
         "    1 - exp(-t/tau)    from t = 0\n"

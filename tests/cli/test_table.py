@@ -4,9 +4,9 @@ import sys
 import numpy as np
 import pytest
 
+from logic2neuron import table
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.export.network_file import render
-from logic2neuron.reports.table import table
 from tests.verification.networks import ADDER, nand_chain
 
 
@@ -26,6 +26,21 @@ from tests.verification.networks import ADDER, nand_chain
 )
 def test_formats(cli, arguments, expected):
     assert cli("table", "~a", *arguments).stdout == expected
+
+
+def test_logic_courses_begin_with_the_true_rows(cli):
+    assert (
+        cli("table", "p -> q", "--symbols", "TF").stdout == "p,q,out\nT,T,T\nT,F,F\nF,T,T\nF,F,T\n"
+    )
+
+
+def test_a_column_for_each_neuron():
+    found = table("y = a ^ b", neurons=True, style="gates")
+    assert set(found.network.names) == set(found.outputs) and found.outputs[-1] == "y"
+    frame = found.to_pandas()
+    for neuron in found.network.neurons:
+        drive = frame[[found.network.signals[s] for s in neuron.sources]] @ neuron.weights
+        assert frame[neuron.name].tolist() == (drive >= neuron.threshold).tolist()
 
 
 def test_a_constant_has_one_row(cli):
@@ -64,7 +79,7 @@ def test_an_output_between_the_levels_is_not_rounded(cli, tmp_path):
 )
 def test_names_stay_text(format, head):
     network = Network.of(["=1+1", "a|b,c"], [Neuron("n", (0, 1), (1, 1), 2)], {"x_1 \\y": 2})
-    assert head in "".join(table(network, format))
+    assert head in table(network).text(format)
 
 
 def test_a_huge_table_is_refused_with_the_way_out(cli):

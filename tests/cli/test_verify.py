@@ -11,8 +11,8 @@ def test_the_report_echoes_the_reading_and_ends_in_the_verdict(cli):
     result = cli("verify", "a | b & c")
     lines = result.stdout.splitlines()
     assert result.exit_code == 0
-    assert "a | (b & c)" in lines[0]
-    assert [line.split()[:2] for line in lines[2:]] == [
+    assert result.stderr.endswith("read as   out = a | (b & c)\n")
+    assert [line.split()[:2] for line in lines[1:]] == [
         ["proof", "verified"],
         ["exact", "verified"],
         ["symbolic", "verified"],
@@ -73,7 +73,7 @@ def test_a_long_sweep_shows_an_estimate_and_stops_on_ctrl_c():
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
-            progress = process.stderr.readline()
+            progress = next(line for line in process.stderr if "about" in line)
             process.send_signal(signal.SIGINT)
             output, errors = process.communicate(timeout=60)
         finally:

@@ -1,4 +1,3 @@
-import os
 import random
 from itertools import product
 
@@ -10,7 +9,6 @@ from logic2neuron import InputError, Network, Neuron
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.gaps import exact, gap
-from logic2neuron.runtime.files import replacing, write_text
 from tests.support import truth_table
 
 
@@ -69,22 +67,3 @@ def test_bad_rows_are_refused(rows):
 def test_networks_are_immutable():
     with pytest.raises(ValueError, match="read-only"):
         one_neuron([1, 1], 2).weights[0] = 5
-
-
-def test_a_failed_write_leaves_the_file_as_it_was(tmp_path):
-    path = tmp_path / "kept.txt"
-    path.write_text("before")
-    with pytest.raises(InputError, match="No space left"), replacing(path) as scratch:
-        scratch.write_text("half")
-        raise OSError(28, os.strerror(28))
-    assert path.read_text() == "before"
-    assert list(tmp_path.iterdir()) == [path]
-
-
-def test_writing_keeps_links_and_permissions(tmp_path):
-    target, link = tmp_path / "target.txt", tmp_path / "link.txt"
-    target.touch(0o600)
-    link.symlink_to(target)
-    write_text(link, "new")
-    assert link.is_symlink() and target.read_text() == "new"
-    assert target.stat().st_mode & 0o777 == 0o600

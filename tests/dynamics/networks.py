@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from logic2neuron.core.network import Network, Neuron
+from logic2neuron import Network, Neuron
+from logic2neuron.dynamics.simulation import Simulation
 
 
 def random_network(seed, *, products=False, real=False, taus=False, starts=False, size=14):
@@ -40,3 +41,7 @@ def hazard():
         Neuron("both", [0, 2], [1, 1], 2),
     ]
     return Network.of("a", neurons, {"out": 3})
+
+
+def simulate(network, stimulus=None, **options):
+    return Simulation(network, stimulus, **options).waveforms()

@@ -99,7 +99,7 @@ def test_helper_neurons_add_no_delay_to_a_gene_with_fifty_regulators(options):
     rules = "".join(f"{name}, 1\n" for name in regulators) + "g, " + " & ".join(regulators)
     network = genes(rules, taus={"r7": 3, "g": 0.5}, **options)
     assert np.count_nonzero(close(network).taus) == 51
-    waves = simulate(network, signals=["g"])
+    waves = simulate(network, show=["g"])
     expected = -np.expm1(-np.maximum(0, waves.times - 3 * log(2)) / 0.5)
     assert waves["g"] == pytest.approx(expected, abs=1e-9)
 

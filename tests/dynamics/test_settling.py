@@ -5,16 +5,15 @@ import numpy as np
 import pytest
 
 from benchmarks.circuits import array_multiplier
-from logic2neuron.compiler import compile
+from logic2neuron import Network, Neuron, compile
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.errors import InputError, UndecidedError
 from logic2neuron.core.evaluation import evaluate
-from logic2neuron.core.network import Network, Neuron
 from logic2neuron.dynamics.integrators.numeric import run_varied
 from logic2neuron.dynamics.settling import run_changes, run_rows, settle
-from logic2neuron.dynamics.simulation import simulate
 from logic2neuron.readers.formats import load
-from tests.dynamics.networks import chain, hazard, random_network
+from logic2neuron.runtime.jobs import Job
+from tests.dynamics.networks import chain, hazard, random_network, simulate
 from tests.support import random_circuit, truth_table
 
 ROWS = counting_rows(4)
@@ -56,7 +55,7 @@ def test_constants_need_no_inputs():
 
 def test_threads_multiply_like_integers():
     rows = np.random.default_rng(0).integers(0, 2, (5001, 48), np.uint8)
-    products = settle(array_multiplier(24), rows, threads=3)
+    products = Job(threads=3).run(settle, array_multiplier(24), rows)
     a, b, found = (x @ (1 << np.arange(x.shape[1])) for x in (rows[:, :24], rows[:, 24:], products))
     assert (found == a * b).all()
 

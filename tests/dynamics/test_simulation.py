@@ -13,8 +13,8 @@ from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics import stimuli
 from logic2neuron.dynamics.integrators.numeric import sample_rows
 from logic2neuron.dynamics.integrators.reference import trajectory
-from logic2neuron.dynamics.simulation import Simulation, simulate
-from tests.dynamics.networks import chain, hazard, random_network
+from logic2neuron.dynamics.simulation import Simulation
+from tests.dynamics.networks import chain, hazard, random_network, simulate
 
 
 def hurried(seed):

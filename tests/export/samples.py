@@ -3,9 +3,9 @@
 import re
 import subprocess
 
+from logic2neuron import Network, Neuron
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.evaluation import evaluate
-from logic2neuron.core.network import Network, Neuron
 
 FULL_ADDER = Network.of(
     "abc",

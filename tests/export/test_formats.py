@@ -8,9 +8,8 @@ import pytest
 from scipy import sparse
 
 from benchmarks.circuits import array_multiplier
-from logic2neuron import load, save
+from logic2neuron import Network, Neuron, load, save
 from logic2neuron.core.errors import InputError, ToolError
-from logic2neuron.core.network import Network, Neuron
 from logic2neuron.export.formats import FORMATS
 from logic2neuron.export.sums import boolean_outputs
 from tests.export.samples import FEED_FORWARD, FULL_ADDER, ODDITIES, RING, chain, every_row

@@ -14,17 +14,14 @@ import numpy as np
 import pytest
 from vcd.reader import TokenKind, tokenize
 
-from logic2neuron import load, save, simulate, verify
+from logic2neuron import Network, Neuron, equations, load, save, simulate, table, verify
 from logic2neuron.core.errors import printable
-from logic2neuron.core.network import Network, Neuron
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.export import plots
 from logic2neuron.export.formats import FORMATS
 from logic2neuron.export.spice import runs
 from logic2neuron.export.spice.options import DeckOptions
 from logic2neuron.export.waveforms import save_waveforms
-from logic2neuron.reports.equations import equations
-from logic2neuron.reports.table import table
 from logic2neuron.reports.verdict_page import write_report
 from tests.export.samples import batch, every_row
 from tests.support import truth_table
@@ -170,7 +167,12 @@ def test_report_and_notebook(program, tmp_path):
     verdict = verify(NETWORK, against=wrong, engines=["exact"])
     write_report(verdict, tmp_path / f"{FILE}.html")
     report = (tmp_path / f"{FILE}.html").read_text()
-    for html in report, verdict._repr_html_(), NETWORK._repr_html_():
+    for html in (
+        report,
+        verdict._repr_html_(),
+        verdict.network._repr_html_(),
+        table(NETWORK)._repr_html_(),
+    ):
         assert "script" not in Page(html).tags
     assert all(printable(name) in Page(report).text for name in [TITLE, *INPUTS, *NEURONS])
 
@@ -182,15 +184,17 @@ def assert_inert_header(text, columns):
 
 
 def test_tables_and_equations():
-    assert_inert_header("".join(table(NETWORK, "csv")), len(NETWORK.signals))
+    assert_inert_header(table(NETWORK).text("csv"), len(NETWORK.signals))
     for format, extra in ("text", 2), ("markdown", 2), ("latex", 4):
-        lines = "".join(table(NETWORK, format)).splitlines()
+        lines = table(NETWORK).text(format).splitlines()
         assert len(lines) == len(ROWS) + extra
         assert all(line.isprintable() for line in lines)
-    assert not re.search(r"(?<!\\)<", "".join(table(NETWORK, "markdown")))
+    assert not re.search(r"(?<!\\)<", table(NETWORK).text("markdown"))
     for format in "text", "latex":
-        assert all(line.isprintable() for line in equations(NETWORK, format=format).split("\n"))
-    assert "\\frac{$" not in equations(NETWORK, format="latex") + "".join(table(NETWORK, "latex"))
+        assert all(
+            line.isprintable() for line in str(equations(NETWORK, format=format)).split("\n")
+        )
+    assert "\\frac{$" not in equations(NETWORK).latex + table(NETWORK).text("latex")
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".vcd", ".svg", ".png", ".pdf"])
@@ -220,4 +224,4 @@ def test_a_lone_carriage_return_stays_out_of_every_line(program, tmp_path):
 
 
 def test_a_lone_carriage_return_starts_no_csv_row():
-    assert_inert_header("".join(table(Network.of(["a\r=1+1"], [], {"y": 0}), "csv")), 2)
+    assert_inert_header(table(Network.of(["a\r=1+1"], [], {"y": 0})).text("csv"), 2)

@@ -5,10 +5,9 @@ import numpy as np
 from vcd.reader import TokenKind, tokenize
 
 from logic2neuron.core.signals import Stimulus, Waveforms
-from logic2neuron.dynamics.simulation import simulate
 from logic2neuron.export.plots import thinned
 from logic2neuron.export.waveforms import save_waveforms
-from tests.dynamics.networks import chain
+from tests.dynamics.networks import chain, simulate
 
 ODD = Waveforms(("=1+1", "a $end", "a__end", r"$\bad$ <b>"), np.arange(2.0), np.eye(2, 4))
 

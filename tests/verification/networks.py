@@ -1,6 +1,6 @@
 """Hand-built networks that the tests of several engines share."""
 
-from logic2neuron.core.network import Network, Neuron
+from logic2neuron import Network, Neuron
 
 
 def adder(carry_weight=-2):

@@ -6,15 +6,14 @@ import numpy as np
 import pytest
 import sympy
 
-from logic2neuron import compile, parse, verify
+from logic2neuron import Network, Neuron, compile, parse, verify
 from logic2neuron.core.arrays import counting_rows
-from logic2neuron.core.network import Network, Neuron
 from logic2neuron.core.options import STYLES
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics import symbolic
 from logic2neuron.dynamics.integrators import reference
-from logic2neuron.dynamics.simulation import simulate
 from logic2neuron.verification.verdicts import Status, Witness
+from tests.dynamics.networks import simulate
 from tests.support import function_circuit, random_circuit, truth_table
 from tests.verification.networks import ADDER, adder, nand_chain
 

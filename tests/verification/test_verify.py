@@ -171,9 +171,7 @@ def test_a_compiled_network_keeps_its_quick_proof_against_its_source():
     assert verdict and "replay" in verdict.results[0].detail
 
 
-@pytest.mark.parametrize(
-    "function", ["compile", "verify", "tolerance", "attractors", "verify_spiking"]
-)
+@pytest.mark.parametrize("function", ["compile", "verify", "tolerance", "attractors", "table"])
 def test_a_network_refuses_limits_that_it_would_ignore(function):
     with pytest.raises(InputError, match="max-fan-in cannot apply"):
         getattr(logic2neuron, function)(compile("maj(a, b, c)"), max_fan_in=2)

@@ -10,8 +10,8 @@ import pytest
 
 from logic2neuron.core.errors import ToolError, UndecidedError
 from logic2neuron.export.spice import runs, text
-from logic2neuron.export.spice.simulator import Deck, run, run_all
-from logic2neuron.runtime.jobs import Workers
+from logic2neuron.export.spice.simulator import Deck, run
+from logic2neuron.runtime.jobs import Job
 from tests.export.samples import FULL_ADDER, every_row
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the mock simulators are scripts")
@@ -130,7 +130,7 @@ def test_one_failure_stops_the_other_decks(hanging):
     decks = [Deck("broken", [], 1), charging()]
     start = time.monotonic()
     with pytest.raises(ToolError, match="exit status 1"):
-        run_all(decks, lambda deck: (deck, None), lambda *_: None)
+        Job(threads=2).each(lambda number: run(decks[number]), 2)
     assert time.monotonic() - start < 50
 
 
@@ -138,8 +138,8 @@ def test_one_failure_stops_the_other_decks(hanging):
 def test_no_simulator_outlives_the_program(hanging, tmp_path, ending):
     script = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "from logic2neuron.export.spice.simulator import Deck, run_all\n"
-        "run_all([0], lambda _: (Deck('', [], 1), None), print)"
+        "from logic2neuron.export.spice.simulator import Deck, run\n"
+        "run(Deck('', [], 1))"
     )
     environment = {**os.environ, "TMPDIR": str(tmp_path)}
     with subprocess.Popen(
@@ -161,9 +161,9 @@ def test_xyce_is_called_in_its_own_dialect(mock, program, cli):
 
 def test_leaving_a_job_stops_the_decks_of_its_chunks(hanging):
     def work(number):
-        return run_all([0], lambda _: (charging(), None), print) if number else hanging()
+        return run(charging()) if number else hanging()
 
     start = time.monotonic()
-    with Workers(threads=2).map(work, 2) as outcomes:
+    with Job(threads=2).map(work, 2) as outcomes:
         child = next(outcomes)
     assert time.monotonic() - start < 50 and eventually(lambda: has_ended(child))

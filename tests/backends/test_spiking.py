@@ -1,12 +1,13 @@
 import re
 import subprocess
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
-from logic2neuron.models.spiking import export_spiking, populate, simulate_spiking, verify_spiking
 from pytest import approx
 
+from logic2neuron import save, simulate, table, tolerance, verify
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network, Neuron
@@ -16,6 +17,8 @@ from logic2neuron.models.population import Population
 from logic2neuron.models.spikes import SPIKE_LEVEL, UNCLEAR, Window
 from logic2neuron.verification.verdicts import Status
 
+NEURON = "hodgkin-huxley"
+verify_spiking = partial(verify, neuron=NEURON)
 ADDER = "carry = maj(a, b, c); sum = a ^ b ^ c"
 C17 = "n11 = !(n3 & n6); n16 = !(n2 & n11); n22 = !(!(n1 & n3) & n16); n23 = !(n16 & !(n11 & n7))"
 MINTERMS = ("!a & !b", "!a & b", "a & !b", "a & b")
@@ -73,12 +76,12 @@ def test_every_weight_and_threshold_up_to_the_limit():
 def test_another_model_gets_its_own_calibration():
     leaky = load_model("hodgkin-huxley").with_values({"EL": -70, "I": 15})
     assert calibrate(leaky).centre > calibrate("hodgkin-huxley").centre + 3
-    assert verify_spiking("a & !b", leaky).verified
+    assert verify_spiking("a & !b", neuron=leaky).verified
 
 
 def test_synthesis_keeps_to_the_limit():
-    population = populate(" & ".join(f"x{i}" for i in range(20)))
-    assert population.network.weight_sums.max() <= population.calibration.weight_limit < 20
+    network = table(" & ".join(f"x{i}" for i in range(20)), neuron=NEURON).network
+    assert network.weight_sums.max() <= calibrate(NEURON).weight_limit < 20
 
 
 def test_other_logic_is_refuted():
@@ -88,10 +91,20 @@ def test_other_logic_is_refuted():
 
 def test_the_table_comes_from_the_spikes():
     """With currents inside the range where the neuron can both rest and fire, the adder fails."""
-    good = populate(ADDER)
+    good = Population(table(ADDER, neuron=NEURON).network, calibrate(NEURON))
     bad = Population(good.network, replace(good.calibration, silent=7, lowest=8))
     rows, cells = counting_rows(3), {"sum": good.network.output_signals[1]}
     assert bad.run_rows(rows, cells).levels[:, 0].tolist() != (rows.sum(axis=1) % 2).tolist()
+
+
+def test_a_table_is_read_from_spikes():
+    assert table("a ^ b", neuron=NEURON).values.ravel().tolist() == [0, 1, 1, 0]
+
+
+def test_spiking_devices_bear_small_errors_and_not_large_ones():
+    study = tolerance("a & b & c & d", neuron=NEURON, spreads=[0.01, 0.9], samples=4, rows=8)
+    assert study.yields[0].share == 1 > study.yields[1].share
+    assert not study.bound_applies
 
 
 def test_a_sample_is_undecided():
@@ -99,9 +112,9 @@ def test_a_sample_is_undecided():
 
 
 def test_rows_in_turn_leave_nothing_behind():
-    run = simulate_spiking("y = a ^ b")
+    run = simulate("y = a ^ b", neuron=NEURON)
     assert run.levels.tolist() == [[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]]
-    assert run.potentials.values.min() > -90
+    assert run.values.min() > -90
 
 
 def test_stray_spikes_are_neither_true_nor_false():
@@ -113,7 +126,7 @@ def test_stray_spikes_are_neither_true_nor_false():
 
 
 def test_the_exported_deck_measures_the_table(program, tmp_path):
-    export_spiking("y = a & !b", tmp_path / "x.cir")
+    save("y = a & !b", tmp_path / "x.cir", neuron=NEURON)
     command = [program("ngspice"), "-n", "-b", "x.cir"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     peaks = [float(peak) for peak in re.findall(r"(?m)^row\d_y0_y\s*=\s*(\S+)", done.stdout)]
@@ -127,7 +140,7 @@ def test_the_exported_deck_measures_the_table(program, tmp_path):
         ("a", {"neuron": "art"}, "a neuron needs differential equations"),
         ("a", {"neuron": "passive-cable"}, "must be a single number"),
         ("a & b", {"style": "literal"}, "no margin for spikes"),
-        ("a", {"engines": "proof"}, "'proof' cannot run spikes"),
+        ("a", {"engines": "proof"}, "'proof' cannot run here"),
         (
             Network.of("abc", [Neuron("y", (0, 1, 2), (9, 9, 1), 10)], {"y": 3}),
             {},
