@@ -54,7 +54,7 @@ def test_one_thread_is_all_that_a_verb_starts(monkeypatch):
 
 def test_work_that_never_checks_is_left_at_the_deadline():
     released = threading.Event()
-    with pytest.raises(OutOfTimeError, match="within 0.05 s"):
+    with pytest.raises(OutOfTimeError, match=r"within 0\.05 s"):
         Job(timeout=0.05).bounded(released.wait)
     released.set()
 
@@ -118,7 +118,7 @@ def test_a_cluster_needs_this_release(monkeypatch):
     with local_cluster(1) as cluster:
         job = {"engines": "exact", "scheduler": cluster.scheduler_address}
         monkeypatch.setattr("logic2neuron.__version__", "99")
-        with pytest.raises(ToolError, match="needs the package logic2neuron 99, and tcp.* has 0"):
+        with pytest.raises(ToolError, match=r"needs the package logic2neuron 99, and tcp.* has 0"):
             verify("a & b", **job)
         with distributed.Client(cluster, set_as_default=False) as client:
             client.run(exec, "import sys; sys.modules['logic2neuron'] = None")
