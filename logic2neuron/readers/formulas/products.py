@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
+from functools import cached_property
 from itertools import pairwise
 
 from lark import Token
@@ -47,14 +48,25 @@ class Words:
     """The names of a formula that nothing introduces, judged by the company that they keep."""
 
     def __init__(self, words: Iterable[str], introduced: Collection[str]) -> None:
-        self._introduced = introduced
-        self._letters = {word: letters_of(word) for word in map(without_bars, words)}
-        self._alone = {word for word, letters in self._letters.items() if len(letters) == 1}
-        self._users: dict[int, set[str]] = {}  # of each place in the alphabet
+        self._words, self._introduced = words, introduced
+
+    @cached_property
+    def _letters(self) -> dict[str, list[str]]:
+        return {word: letters_of(word) for word in map(without_bars, self._words)}
+
+    @cached_property
+    def _alone(self) -> set[str]:
+        return {word for word, letters in self._letters.items() if len(letters) == 1}
+
+    @cached_property
+    def _users(self) -> dict[int, set[str]]:
+        """For each place in the alphabet, the words with that letter that may be products."""
+        users: dict[int, set[str]] = {}
         for word, letters in self._letters.items():
             if word.lower() not in SIGNALS and (len(letters) < 3 or letters == sorted(letters)):
                 for letter in letters:
-                    self._users.setdefault(_place(letter), set()).add(word)
+                    users.setdefault(_place(letter), set()).add(word)
+        return users
 
     def is_whole(self, word: str) -> bool:
         word = without_bars(word)

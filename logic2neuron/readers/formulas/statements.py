@@ -8,7 +8,7 @@ from logic2neuron.readers.formulas.spelling import Quoted, name_of, shown
 from logic2neuron.readers.grammar import offset_of
 from logic2neuron.readers.names import natural_order
 from logic2neuron.readers.netlist import Netlist
-from logic2neuron.readers.operations import flatten
+from logic2neuron.readers.operations import Operation, flatten
 from logic2neuron.readers.text import Document, quoted
 
 type Placed = list[tuple[Statement, int]]  # each with its offset
@@ -19,6 +19,7 @@ def netlist_of(document: Document, statements: Placed) -> Netlist:
     initial = _initial_values(document, statements)
     variables = _declare(netlist, statements)
     results: list[tuple[str, int, str]] = []
+    operation: Operation
     for (kind, label, ports, formula, free), offset in statements:
         if kind in ("inputs", "outputs"):
             continue

@@ -41,7 +41,10 @@ def prepare(stream: Iterable[Token], textbook: bool) -> list[Token]:
 
     def loose() -> dict[str, Token]:
         """Each name that nothing introduces, at its first use."""
-        names = {token.value: token for token in reversed(tokens) if token.type == "NAME"}
+        names: dict[str, Token] = {}
+        for token in tokens:
+            if token.type == "NAME" and token.value not in introduced:
+                names.setdefault(token.value, token)
         return {text: names[text] for text in names if name_of(text) not in introduced}
 
     names = loose()
@@ -62,7 +65,7 @@ def prepare(stream: Iterable[Token], textbook: bool) -> list[Token]:
     words = Words(names, introduced)
     joined = textbook or bool(adjacent) or not all(map(words.is_whole, barred))
     factors: dict[str, list[str]] = {}
-    for name, token in sorted(names.items(), key=lambda item: item[1].start_pos or 0):
+    for name, token in names.items():
         if declared and (joined or name in barred or "AND" not in kinds):
             factors[name] = words.declared_factors(token) or [without_bars(name)]
         elif joined or name in barred:

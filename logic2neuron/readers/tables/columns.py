@@ -5,16 +5,20 @@ from collections.abc import Sequence
 
 from logic2neuron.readers.tables.cubes import FREE, OFF, ON
 
+# What a spreadsheet or numpy may print after a whole number.
+_DECIMALS = ["", *(point + "0" * places for point in ".," for places in range(1, 19))]
+_TAILS = [decimals + exponent for decimals in _DECIMALS for exponent in ("", "e+00")]
 VALUES = (
-    dict.fromkeys(("0", "f", "false", "0.0", "0,0", "⊥"), OFF)
-    | dict.fromkeys(("1", "t", "true", "1.0", "1,0", "⊤"), ON)
+    dict.fromkeys(("f", "false", "⊥", *(f"0{tail}" for tail in _TAILS)), OFF)
+    | dict.fromkeys(("t", "true", "⊤", *(f"1{tail}" for tail in _TAILS)), ON)
     | dict.fromkeys(("x", "-", "–", "—", "−", "*", "×"), FREE)
 )
 _BITS = re.compile(r"[01x-]+", re.IGNORECASE)
 _RANGE = re.compile(r"(.+)\[([0-9]{1,3})(\.\.|:)([0-9]{1,3})\]")
 _SIZED = re.compile(r"(.+)\[([0-9]{1,3})\]")
 _COUNTER = re.compile(r"#|(row|line|case|index|no|nr|minterm)\.?( ?(#|no\.?|number))?|", re.I)
-_ROW_NUMBER = re.compile(r"[mM]?_?([0-9]{1,9})")
+_ROW_NUMBER = re.compile(r"[mM]?_?[0-9]{1,9}(\.0+)?([eE]\+0[0-9])?")
+_PROSE = re.compile(r"(remark|note|comment|description|meaning)s?", re.IGNORECASE)
 
 
 def is_value(cell: str) -> bool:
@@ -34,14 +38,14 @@ def declared_bits(title: str) -> list[str]:
     return [f"{bus[1]}[{index}]" for index in range(first, last + step, step)]
 
 
-def read_column(title: str, cells: set[str]) -> tuple[list[str], dict[str, bytes]]:
-    """The names of a column's bits, and the marks of each cell that has a meaning."""
+def read_column(title: str, cells: set[str]) -> tuple[list[str], dict[str, str]]:
+    """The names of a column's bits, and each valid cell's marks, one character to a bit."""
     names = declared_bits(title) or _undeclared_bits(title, cells)
-    marks = {cell: bytes([VALUES[cell.lower()]]) for cell in cells if cell.lower() in VALUES}
+    marks = {cell: chr(VALUES[cell.lower()]) for cell in cells if cell.lower() in VALUES}
     width = len(names)
     if width == 1:
         return names, marks
-    marks = {cell: mark * width for cell, mark in marks.items() if mark[0] == FREE}
+    marks = {cell: mark * width for cell, mark in marks.items() if mark == chr(FREE)}
     # Logisim takes hexadecimal, and a spreadsheet drops the leading zeros of binary.
     digits = -(-width // 4)
     hexadecimal = (width <= 4 or ".." in title) and all(
@@ -55,7 +59,7 @@ def read_column(title: str, cells: set[str]) -> tuple[list[str], dict[str, bytes
         elif shortened and cell.isdecimal():
             bits = cell.zfill(width)
         if len(bits) == width and _BITS.fullmatch(bits):
-            marks[cell] = bytes(VALUES[bit] for bit in bits.lower())
+            marks[cell] = "".join(chr(VALUES[bit]) for bit in bits.lower())
     return names, marks
 
 
@@ -77,12 +81,15 @@ def _from_hexadecimal(cell: str, width: int) -> str:
     return "" if "1" in bits[:-width] else bits[-width:]
 
 
+def holds_remarks(title: str, cells: Sequence[str]) -> bool:
+    return bool(_PROSE.fullmatch(title)) and not all(map(is_value, cells))
+
+
 def numbers_the_rows(title: str, cells: Sequence[str], beside: Sequence[Sequence[str]]) -> bool:
     """Whether a column only counts the rows, or repeats in decimal the bits `beside` it."""
-    if not all(map(_ROW_NUMBER.fullmatch, cells)) or _RANGE.fullmatch(title):
+    if len(set(cells)) < len(cells) or _RANGE.fullmatch(title):
         return False
-    numbers = [int(cell.lstrip("mM_")) for cell in cells]
-    if len(set(numbers)) < len(numbers):
+    if not all(map(_ROW_NUMBER.fullmatch, cells)):
         return False
     if not title or all(cell[0] in "mM" for cell in cells):
         return True
@@ -90,7 +97,7 @@ def numbers_the_rows(title: str, cells: Sequence[str], beside: Sequence[Sequence
         return bool(_COUNTER.fullmatch(title)) and len(cells) == 2 and len(beside) > 1
     if _COUNTER.fullmatch(title):
         return True
-    counted = [0] * len(cells)
+    numbers, counted = [float(cell.lstrip("mM_")) for cell in cells], [0] * len(cells)
     for column in beside:
         counted = [
             2 * n + (VALUES.get(x.lower()) == ON) for n, x in zip(counted, column, strict=True)

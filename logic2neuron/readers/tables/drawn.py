@@ -8,9 +8,9 @@ from logic2neuron.readers.tables.spreadsheet import SAMPLED_CHARACTERS, Row, rea
 
 _BARS = str.maketrans(dict.fromkeys("│┃┆┊╎", "|") | {"║": "||"})
 _BAR = re.compile(r"(?<!\\)\|")
-_RULE = re.compile(r"^(?:[-=~+:| \t\u2500-\u257f]+|[ \t]*```.*)$", re.MULTILINE)
+_RULE = re.compile(r"\n(?:[-=~+:| \t\u2500-\u257f]+|[ \t]*```.*)(?![^\n])")
 _VALUES = re.compile(r"(?:[\s|\d.*`$⊤⊥–-]|true|false|[xtfm])+", re.IGNORECASE)
-_REMARK = re.compile(r"(?<=[-\dxX|])\s+#.*")
+_REMARK = re.compile(r"(?<=[-\dxX|])[ \t]+#.*")
 _EMPHASIS = re.compile(r"(\*\*|__|[*`$])([^*`$]+)\1")
 _TABULAR = re.compile(r"\\begin\{(tabular|array)\}(?:\[\w\])?\{(.*)\}")
 _LATEX_RULE = re.compile(r"\\(hline|(top|mid|bottom)rule)\b|(?<!\\)%.*")
@@ -23,14 +23,18 @@ _LATEX_MARKUP = re.compile(
 
 def table_rows(text: str, file: str) -> list[Row]:
     """The rows of a table in any text layout. An empty cell stands where a divider does."""
-    sample = text[:SAMPLED_CHARACTERS].translate(_BARS).splitlines()
-    for line in reversed(sample[:-1] if len(text) > SAMPLED_CHARACTERS else sample):
-        line = _REMARK.sub("", line)
-        if "|" in line and _VALUES.fullmatch(line) and not _RULE.fullmatch(line):
+    sample = text[:SAMPLED_CHARACTERS].translate(_BARS)
+    lines = _REMARK.sub("", sample).splitlines() if "|" in sample else []
+    for line in reversed(lines[:-1] if len(text) > SAMPLED_CHARACTERS else lines):
+        if "|" in line and _VALUES.fullmatch(line) and _without_rules(line):
             return list(_barred_rows(text.translate(_BARS), _cells_between_bars(line)))
     if start := _TABULAR.search(text):
         return list(_latex_rows(text, start))
-    return read_rows(_RULE.sub("", text), file)
+    return read_rows(_without_rules(text), file)
+
+
+def _without_rules(text: str) -> str:
+    return _RULE.sub("\n", f"\n{text}")[1:]
 
 
 def _cells_between_bars(line: str) -> list[str]:
@@ -43,7 +47,7 @@ def _barred_rows(text: str, model: list[str]) -> Iterator[Row]:
     sizes = [len(group.split()) for group in model]
     grouped = max(sizes) > 1 or len(sizes) == 2
     begun = False
-    for number, line in enumerate(_RULE.sub("", text).split("\n"), 1):
+    for number, line in enumerate(_without_rules(text).split("\n"), 1):
         remark = line.lstrip().startswith("#")
         if "#" in line and _VALUES.fullmatch(line.partition("#")[0]) and begun:
             line = line.partition("#")[0]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from logic2neuron.core.errors import InputError, Place
 from logic2neuron.readers.tables.columns import (
     VALUES,
     declared_bits,
+    holds_remarks,
     is_mostly_values,
     is_value,
     numbers_the_rows,
@@ -20,6 +22,7 @@ from logic2neuron.readers.tables.spreadsheet import Row, cell_name
 from logic2neuron.readers.text import quoted
 
 _ROLE = re.compile(r"(?:(i|in|inputs?)|o|out|outputs?)(?: ?[0-9]+)?", re.IGNORECASE)
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]?")
 _SPACERS = {"", "|"}
 _NEVER_NAMES = {"0", "1", "true", "false"}
 
@@ -45,22 +48,26 @@ def read_table(rows: list[Row], file: str) -> Table:
     titles = _titles(rows[top].cells, body[0].cells)
     columns = [index for index, title in enumerate(titles) if title not in _SPACERS]
     cells = _by_column(body, columns[-1] + 1, file)
-    counters = {
+    asides = {
         index
         for index, title in enumerate(titles[: len(cells)])
-        if (not index or cells[index][0].startswith(("m", "M")))
-        and numbers_the_rows(title, cells[index], [cells[c] for c in columns if c > index])
+        if holds_remarks(title, cells[index])
+        or (
+            not (index and VALUES.keys() >= {cells[index][0], cells[index][-1]})
+            and numbers_the_rows(title, cells[index], [cells[c] for c in columns if c > index])
+        )
     }
-    for index, column in enumerate(cells):
-        if index not in counters and index not in columns and not _SPACERS.issuperset(column):
-            line = next(row.line for row, x in zip(body, column, strict=True) if x not in _SPACERS)
+    for index, texts in enumerate(cells):
+        if index not in asides and index not in columns and not _SPACERS.issuperset(texts):
+            line = next(row.line for row, x in zip(body, texts, strict=True) if x not in _SPACERS)
             raise InputError(f"the header gives column {index + 1} no name", Place(file, line))
-    if not (columns := [column for column in columns if column not in counters]):
-        raise InputError("this table only numbers its rows", place)
+    if not (columns := [column for column in columns if column not in asides]):
+        raise InputError("no column holds truth values", place)
     marked = _marked_outputs(rows[top - 1], columns) if top else []
-    marked = marked or _after_gap(columns, counters)
+    marked = marked or _after_gap(columns, asides)
     names: list[str] = []
-    blocks, outputs = [], []
+    outputs: list[int] = []
+    blocks = []
     for column in columns:
         bits, marks = _marks(titles[column], cells[column], body, file)
         if column in marked:
@@ -75,7 +82,7 @@ def _filled(row: Row) -> list[str]:
 
 
 def _is_remark(row: Row) -> bool:
-    return row.cells[0].startswith("#")
+    return row.cells[0][:1] == "#" and not _SPREADSHEET_ERROR.fullmatch(row.cells[0])
 
 
 def _body(rows: list[Row]) -> list[Row]:
@@ -137,7 +144,7 @@ def _titles(header: list[str], first: list[str]) -> list[str]:
     return titles
 
 
-def _by_column(body: list[Row], width: int, file: str) -> list[tuple[str, ...]]:
+def _by_column(body: list[Row], width: int, file: str) -> list[list[str]]:
     for line, cells in body:
         if len(cells) < width:
             message = f"this row is cut short: it has {len(cells)} of {width} cells"
@@ -145,13 +152,14 @@ def _by_column(body: list[Row], width: int, file: str) -> list[tuple[str, ...]]:
         if len(cells) > width and not _SPACERS.issuperset(cells[width:]):
             extra = next(i for i in range(width, len(cells)) if cells[i] not in _SPACERS)
             raise InputError(f"the header gives column {extra + 1} no name", Place(file, line))
-    return list(zip(*(row.cells for row in body), strict=False))[:width]
+    flat = list(chain.from_iterable(cells[:width] for _, cells in body))
+    return [flat[column::width] for column in range(width)]
 
 
 def _marks(title: str, cells: Sequence[str], body: list[Row], file: str) -> tuple[list[str], Bits]:
     names, meanings = read_column(title, set(cells))
     try:
-        marks = b"".join(map(meanings.__getitem__, cells))
+        marks = "".join(map(meanings.__getitem__, cells)).encode()
     except KeyError as error:
         (cell,) = error.args
         advice = "0 or 1, F or T, false or true" if len(names) == 1 else f"{len(names)} bits"
@@ -178,9 +186,7 @@ def _marked_outputs(above: Row, columns: list[int]) -> list[int]:
     return outputs if len(outputs) < len(columns) else []
 
 
-def _after_gap(columns: list[int], counters: set[int]) -> list[int]:
+def _after_gap(columns: list[int], asides: set[int]) -> list[int]:
     """One empty column, or a column of bars, parts the inputs from the outputs."""
-    gaps = [
-        i for i in range(1, len(columns)) if {*range(columns[i - 1] + 1, columns[i])} - counters
-    ]
+    gaps = [i for i in range(1, len(columns)) if {*range(columns[i - 1] + 1, columns[i])} - asides]
     return columns[gaps[0] :] if len(gaps) == 1 else []
