@@ -118,12 +118,12 @@ def _draw_neurons(graph: graphviz.Digraph, network: Network) -> str:
         for place, name in enumerate(network.outputs):
             side.node(f"o{place}", label_text(name), **OUTPUT)
     for signal, neuron in enumerate(network.neurons, len(network.inputs)):
-        bound = f"> {neuron.threshold - 1:g}" if network.literal else f"≥ {neuron.threshold:g}"
+        bound = f"{'>' if network.literal else '≥'} {neuron.threshold - network.literal:.15g}"
         rule = f"{'Π' if neuron.product else 'Σ'} {bound}".replace("-", "−")
         pace = [] if neuron.tau == 1 else [f"τ × {neuron.tau:g}"]
         graph.node(f"s{signal}", label_text(neuron.name, rule, *pace), margin="0.06,0.05", **NEURON)
         for source, weight in zip(neuron.sources, neuron.weights, strict=True):
-            label = None if weight == 1 else f"{weight:g}".replace("-", "−")
+            label = None if weight == 1 else f"{weight:.15g}".replace("-", "−")
             style = _INHIBITORY if weight < 0 else {}
             width = "1.8" if abs(weight) > 1 else "1"
             graph.edge(f"s{source}", f"s{signal}", label, penwidth=width, **style)

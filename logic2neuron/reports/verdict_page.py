@@ -13,7 +13,7 @@ from logic2neuron.core.errors import Logic2NeuronError
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics.rows import Rows, final_levels, read_levels
 from logic2neuron.export import notebook
-from logic2neuron.export.notebook import escaped
+from logic2neuron.export.html import Html, html
 from logic2neuron.reports.equations import equations
 from logic2neuron.runtime.files import PathLike, write_text
 from logic2neuron.verification.verdicts import Status, Verdict
@@ -29,16 +29,16 @@ _COLOURS = {
     Status.REFUTED: "color:#7f1d1d;background:#fee2e2",
     Status.UNDECIDED: "color:#713f12;background:#fef3c7",
 }
-_LEFT = ' style="text-align:left"'
+_LEFT = Html(' style="text-align:left"')
 
 
-def verdict_html(verdict: Verdict) -> str:
+def verdict_html(verdict: Verdict) -> Html:
     return notebook.notebook_block(_conclusion(verdict))
 
 
 def write_report(verdict: Verdict, path: PathLike) -> None:
     """Write the verdicts, the formula as read, the diagram, equations, table and waveforms."""
-    sections: dict[str, Callable[[Verdict], str]] = {
+    sections: dict[str, Callable[[Verdict], Html]] = {
         "Read as": lambda _: _statements(verdict.reading),
         "Compared with": lambda _: _statements(verdict.against_reading),
         "Network": lambda _: notebook.diagram_html(verdict.network),
@@ -49,9 +49,9 @@ def write_report(verdict: Verdict, path: PathLike) -> None:
     template = resources.files(__package__).joinpath("verdict_page.html").read_text("utf-8")
     gain = "" if verdict.gain is None else f" of gain {verdict.gain:g}"
     page = Template(template).substitute(
-        name=escaped(verdict.network.name),
+        name=html(t"{verdict.network.name}"),
         status=verdict.status,
-        size=f"{notebook.size(verdict.network)}; {escaped(verdict.activation)} activation{gain}",
+        size=html(t"{notebook.size(verdict.network)}; {verdict.activation} activation{gain}"),
         verdict=_conclusion(verdict),
         sections="\n".join(_section(title, fill, verdict) for title, fill in sections.items()),
         version=metadata.version("logic2neuron"),
@@ -59,59 +59,61 @@ def write_report(verdict: Verdict, path: PathLike) -> None:
     write_text(path, page)
 
 
-def _conclusion(verdict: Verdict) -> str:
+def _conclusion(verdict: Verdict) -> Html:
     meaning = {
         Status.VERIFIED: "the network settles to the logic on every row",
         Status.REFUTED: str(verdict.witness),
         Status.UNDECIDED: "no fault was found, but no engine covered every row",
     }[verdict.status]
-    banner = (
-        f'<p style="{_COLOURS[verdict.status]};padding:.7em 1em;border-radius:6px">'
-        f"<b>{verdict.status.capitalize()}</b>: {escaped(meaning)}.</p>"
+    banner = html(
+        t'<p style="{_COLOURS[verdict.status]};padding:.7em 1em;border-radius:6px">'
+        t"<b>{verdict.status.capitalize()}</b>: {meaning}.</p>"
     )
-    head = "".join(f"<th{_LEFT}>{title}</th>" for title in ("Engine", "Result", "Detail"))
-    rows = "".join(
-        f"<tr><td{_LEFT}>{escaped(result.engine)}</td><td{_LEFT}>"
-        f'<span style="{_COLOURS[result.status]};padding:.1em .6em;border-radius:1em">'
-        f"{result.status}</span></td><td{_LEFT}>{escaped(result.detail)}</td></tr>\n"
+    head = [html(t"<th{_LEFT}>{title}</th>") for title in ("Engine", "Result", "Detail")]
+    rows = [
+        html(
+            t"<tr><td{_LEFT}>{result.engine}</td><td{_LEFT}>"
+            t'<span style="{_COLOURS[result.status]};padding:.1em .6em;border-radius:1em">'
+            t"{result.status}</span></td><td{_LEFT}>{result.detail}</td></tr>\n"
+        )
         for result in verdict.results
-    )
-    notes = "".join(_aside(f"Note: {note}") for note in verdict.notes)
-    return f'{banner}\n<table class="engines"><tr>{head}</tr>\n{rows}</table>{notes}'
+    ]
+    notes = [_aside(f"Note: {note}") for note in verdict.notes]
+    return html(t'{banner}\n<table class="engines"><tr>{head}</tr>\n{rows}</table>{notes}')
 
 
-def _section(title: str, fill: Callable[[Verdict], str], verdict: Verdict) -> str:
+def _section(title: str, fill: Callable[[Verdict], Html], verdict: Verdict) -> Html:
     """A section that cannot be made says why, and does not cost the reader the verdict."""
     try:
         content = fill(verdict)
     except Logic2NeuronError as error:
         content = _aside(f"Not shown: {error}.")
-    return content and f"<section>\n<h2>{title}</h2>\n{content}\n</section>"
+    return content and html(t"<section>\n<h2>{title}</h2>\n{content}\n</section>")
 
 
-def _statements(statements: tuple[str, ...]) -> str:
+def _statements(statements: tuple[str, ...]) -> Html:
     rest = len(statements) - _MOST_STATEMENTS
     more = [f"... and {rest:,} more"] if rest > 0 else []
-    return _preformatted([*statements[:_MOST_STATEMENTS], *more]) if statements else ""
+    return _preformatted([*statements[:_MOST_STATEMENTS], *more]) if statements else Html()
 
 
-def _equations(verdict: Verdict) -> str:
+def _equations(verdict: Verdict) -> Html:
     if len(verdict.network.names) > _MOST_EQUATIONS:
         return _aside("Too many for this page; `logic2neuron equations` prints them all.")
     system = equations(verdict.network, activation=verdict.activation, gain=verdict.gain)
     return _preformatted(system.splitlines())
 
 
-def _table(verdict: Verdict) -> str:
+def _table(verdict: Verdict) -> Html:
     network = verdict.network
     kinds = ["input"] * len(network.inputs) + ["output"] * len(network.outputs)
     if len(kinds) > _MOST_COLUMNS:
         return _aside("Too wide for this page; `logic2neuron table` prints it.")
 
-    def line(tag: str, cells: Iterable[str], marked: bool = False) -> str:
+    def line(tag: str, cells: Iterable[str], marked: bool = False) -> Html:
         pairs = zip(kinds, cells, strict=True)
-        content = "".join(f'<{tag} class="{kind}">{cell}</{tag}>' for kind, cell in pairs)
-        return ('<tr class="refuting">' if marked else "<tr>") + f"{content}</tr>\n"
+        content = [html(t'<{tag} class="{kind}">{cell}</{tag}>') for kind, cell in pairs]
+        return html((t'<tr class="refuting">' if marked else t"<tr>") + t"{content}</tr>\n")
 
     plan, refuting = _plan(verdict), _refuting_row(verdict)
     rows = plan.chunk(0) if plan.is_complete else _refuting_first(verdict, plan.chunk(0))
@@ -123,12 +125,12 @@ def _table(verdict: Verdict) -> str:
     caption = f"Where the equations settle from rest, on {plan.describe()}."
     caption += " The red row refutes." * (refuting is not None)
     caption += " A ? lies between the levels." * bool((outputs > 1).any())
-    head = line("th", map(escaped, network.inputs + network.outputs))
-    table = f'<table class="rows">{head}{"".join(lines)}</table>'
-    return f'{_aside(caption)}<div class="scroll">{table}</div>'
+    head = line("th", network.inputs + network.outputs)
+    table = html(t'<table class="rows">{head}{lines}</table>')
+    return html(t'{_aside(caption)}<div class="scroll">{table}</div>')
 
 
-def _waveforms(verdict: Verdict) -> str:
+def _waveforms(verdict: Verdict) -> Html:
     from logic2neuron.dynamics.simulation import Simulation, port_names
     from logic2neuron.dynamics.stimuli import constant, hold_time, usual
     from logic2neuron.export import plots
@@ -156,7 +158,7 @@ def _waveforms(verdict: Verdict) -> str:
     if network.latches:
         caption = "The equations with their loops closed, from the initial state."
     caption += f" {len(shown)} of {len(ports):,} ports are shown." * (len(shown) < len(ports))
-    return _aside(caption) + notebook.image(svg, "Waveforms", width="100%")
+    return html(t"{_aside(caption)}{notebook.image(svg, 'Waveforms', width='100%')}")
 
 
 def _lanes(ports: tuple[str, ...], inputs: int, wrong: str | None) -> list[str]:
@@ -185,10 +187,11 @@ def _refuting_first(verdict: Verdict, rows: Bits) -> Bits:
     return np.array([refuting, *(row for row in rows.tolist() if row != refuting)], np.uint8)
 
 
-def _preformatted(lines: Iterable[str]) -> str:
+def _preformatted(lines: Iterable[str]) -> Html:
     cut = (line[:_LONGEST_LINE] + " ..." * (len(line) > _LONGEST_LINE) for line in lines)
-    return "<pre>" + "\n".join(map(escaped, cut)) + "</pre>"
+    content = [html(t"{line}\n") for line in cut]
+    return html(t"<pre>{content}</pre>")
 
 
-def _aside(text: str) -> str:
-    return f'<p class="aside">{escaped(text)}</p>'
+def _aside(text: str) -> Html:
+    return html(t'<p class="aside">{text}</p>')
