@@ -14,14 +14,18 @@ from sympy.printing.str import StrPrinter
 
 from logic2neuron.core.errors import InputError
 from logic2neuron.export.spice import text
+from logic2neuron.models.breakpoints import breakpoints
 from logic2neuron.models.system import Objects, System
 
 _MOST_TERMS = 2_000_000
 _LARGEST_PRODUCT = 8  # A higher power is not written out as a product.
-_NEAR_ZERO = 1e-6
+_NEAR_ZERO, _TINY = 1e-6, 1e-30
+_USUAL, _SMOOTH = "reltol=1e-5", "reltol=1e-8 trtol=1"
+_JUMPS, _SMALL_STATE = (">", ">=", "<", "<=", "floor", "mod"), 0.01
+_NOW = "now"  # Xyce searches for a breakpoint in each comparison of `time`, at every evaluation.
 
-_above, _at_least, _abs, _exp, _floor, _tanh, _pow = map(
-    sympy.Function, ("above", "at_least", "abs", "exp", "floor", "tanh", "pow")
+_above, _at_least, _abs, _exp, _floor, _tanh, _pow, _sqrt = map(
+    sympy.Function, ("above", "at_least", "abs", "exp", "floor", "tanh", "pow", "sqrt")
 )
 
 
@@ -30,9 +34,17 @@ def _exprel(x: Any) -> Any:
     return (_exp(moved) - 1) / moved
 
 
+def _root(x: Any) -> Any:
+    """ngspice probes just below a state of 0. A root of anything lower still fails."""
+    return _sqrt(_abs(x) * (2 * _above(x + _NEAR_ZERO) - 1))
+
+
 def _power(base: Any, exponent: Any) -> Any:
-    if not (exponent.is_Number and float(exponent).is_integer()):
+    if not exponent.is_Number:
         return _pow(base, exponent)
+    if not float(exponent).is_integer():
+        # ngspice's pow drops the base's sign, and fails where its slope is infinite.
+        return _pow(_root(base) + _TINY, 2 * exponent)
     if abs(exponent) <= _LARGEST_PRODUCT:
         return base ** int(exponent)
     # Simulators disagree on the power of a negative number.
@@ -55,6 +67,7 @@ _SYMBOLIC: dict[str, Callable[..., Any]] = {
     "log": sympy.Function("ln"),
     "mod": lambda a, b: a - b * _floor(a / b),
     "sigmoid": lambda x: 0.5 + 0.5 * _tanh(0.5 * x),
+    "sqrt": _root,
 }
 
 
@@ -85,7 +98,8 @@ def state_lines(
     `seconds` is the model's unit of time, and `drives` are the nodes that its drive reads.
     """
     _check_size(system, len(drives))
-    printer, lines = _Printer({"order": "none"}), []
+    printer = _Printer({"order": "none"})
+    lines = [f"B{_NOW} {_NOW} 0 V={{time}}"] * system.reads_time
     try:
         rates = [printer.doprint(rate) for rate in _rates(system, nodes, seconds, drives)]
     except RecursionError:
@@ -97,9 +111,24 @@ def state_lines(
     return lines
 
 
-def analysis_lines(dialect: str, step: float, stop: float) -> list[str]:
-    tighter = [".options reltol=1e-5"] if dialect != "xyce" else []
-    return [*tighter, text.transient(dialect, step, stop)]
+def analysis_lines(dialect: str, step: float, stop: float, tolerance: str = _USUAL) -> list[str]:
+    """`tolerance` is for ngspice."""
+    options = {"ngspice": tolerance, "xyce": f"timeint {_USUAL}"}.get(dialect, _USUAL)
+    return [f".options {options}", text.transient(dialect, step, stop)]
+
+
+def tolerance_for(system: System, seconds: float) -> str:
+    """As tight as ngspice can bear. No step is short enough for a jump from a state of 0."""
+    if any(step.operation in _JUMPS for step in system.steps):
+        return f"{_USUAL} chgtol={text.number(_SMALL_STATE * seconds)}"
+    return _SMOOTH
+
+
+def breakpoint_lines(system: System, seconds: float, stop: float) -> list[str]:
+    """A source that does nothing, but whose corners the simulator must visit."""
+    times = breakpoints(system, stop) * seconds if system.reads_time else np.empty(0)
+    corners = [f"{time:.15g} 0" for time in times.tolist()]
+    return [text.wrapped(["Vbreaks breaks 0 PWL(0 0", *corners]) + ")"] * bool(corners)
 
 
 def _number(value: float) -> Any:
@@ -117,13 +146,13 @@ def _rates(system: System, nodes: Sequence[str], seconds: float, drives: Sequenc
     def total(weights: Sequence[float], terms: Objects) -> Any:
         return sympy.Add(*map(operator.mul, map(_number, weights), terms))
 
-    time = np.array([sympy.Symbol("time") / _number(seconds)], object)
+    time = voltages([_NOW]) / _number(seconds)
     return system.interpret(time, voltages(drives), voltages(nodes), _number, function, total)
 
 
 def _check_size(system: System, drives: int) -> None:
     """Definitions are written out wherever they are used, which can double the text each time."""
-    repeats = {"^": _LARGEST_PRODUCT, "exprel": 4, "mod": 2}
+    repeats = {"^": _LARGEST_PRODUCT, "exprel": 4, "mod": 2, "sqrt": 2}
     terms = system.interpret(
         np.ones(1, object),
         np.ones(drives, object),

@@ -13,7 +13,7 @@ from logic2neuron.core.errors import InputError, Place
 from logic2neuron.core.signals import Waveforms
 from logic2neuron.export import plots
 from logic2neuron.export.spice import simulator, text
-from logic2neuron.export.spice.options import DeckOptions
+from logic2neuron.export.spice.options import SIMULATORS, DeckOptions
 from logic2neuron.models import solving
 from logic2neuron.models.catalog import ModelLike, load_model
 from logic2neuron.models.lowering import lower
@@ -37,27 +37,29 @@ def run_model(
     show: Iterable[str] | None = None,
     engine: str = "scipy",
     accuracy: float = solving.ACCURACY,
+    deck_timeout: float = DeckOptions.timeout,
 ) -> Waveforms:
     """The states in `show`, by default all, every `step` of the model's own unit of time.
 
     Differential equations are integrated and the others iterated, after conversion to `notation`.
+    `accuracy` is SciPy's relative tolerance, and `deck_timeout` a simulator's limit in seconds.
     """
-    model = load_model(model).with_values(values)
-    model = model.in_notation(notation or model.notation, step)
+    written = load_model(model).with_values(values)
+    model = written.in_notation(notation or written.notation, step)
+    _check_engine(engine, model.notation, accuracy, deck_timeout)
     system = lower(model)
     stop = _stop(model, system, until)
     kept = _chosen(system, show)
     times = solving.sample_times(stop, model.step or stop / _SAMPLES, len(kept))
     if model.notation != "differential":
-        if engine != "scipy":
-            raise InputError("a circuit has no ticks; add --notation differential")
         times = times[: int(stop / (model.step or 1) + 1e-6) + 1]
         found = solving.iterate(system, times, kept)
     elif engine == "scipy":
         found = solving.integrate(system, times, kept, accuracy=accuracy)
     else:
-        lines, nodes = _circuit(model, system, stop, engine)
-        found = in_spice(lines, [nodes[i] for i in kept], times * _seconds(model), engine).values
+        lines, nodes = _circuit(written, system, stop, engine)
+        probes, seconds = [nodes[i] for i in kept], times * _seconds(model)
+        found = in_spice(lines, probes, seconds, engine, deck_timeout).values
     return Waveforms(tuple(system.names[i] for i in kept), times, found)
 
 
@@ -132,6 +134,19 @@ def write_run(run: Waveforms, stream: TextIO) -> None:
     np.savetxt(stream, table + 0.0, ["%.12g", *formats], ",", header=header, comments="")
 
 
+def _check_engine(engine: str, notation: str, accuracy: float, deck_timeout: float) -> None:
+    if engine not in ("scipy", *SIMULATORS):
+        raise InputError(f"unknown engine {engine!r}; choose from scipy, {', '.join(SIMULATORS)}")
+    in_circuit, ticks = engine != "scipy", notation != "differential"
+    if in_circuit and ticks:
+        raise InputError("a circuit has no ticks; add --notation differential")
+    if accuracy != solving.ACCURACY and (in_circuit or ticks):
+        other = f"{engine} does" if in_circuit else "ticks do"
+        raise InputError(f"--accuracy is for SciPy's solver, which {other} not use; leave it out")
+    if DeckOptions(timeout=deck_timeout) != DeckOptions() and not in_circuit:
+        raise InputError("--deck-timeout is for a circuit simulator; add --engine ngspice")
+
+
 def _stop(model: Model, system: System, until: float | str | None) -> float:
     if isinstance(until, str) and units.is_unit(model.time) and until.strip().endswith("s"):
         until = units.seconds(until) / _seconds(model)
@@ -166,9 +181,15 @@ def _seconds(model: Model) -> float:
 def _circuit(
     model: Model, system: System, stop: float, dialect: str
 ) -> tuple[list[str], list[str]]:
-    from logic2neuron.models.netlist import analysis_lines, state_lines
+    from logic2neuron.models import netlist
 
     nodes = [text.identifier(f"x{i}", name) for i, name in enumerate(system.names)]
-    seconds, step = _seconds(model), min(model.step or stop, stop / _SPICE_STEPS)
-    lines = state_lines(system, nodes, seconds)
-    return [*lines, *analysis_lines(dialect, step * seconds, stop * seconds)], nodes
+    # Neither a longer run nor sparser samples may lengthen the model's own steps.
+    seconds = _seconds(model)
+    step = min(model.step or system.until / _SPICE_STEPS, stop / _SPICE_STEPS)
+    tolerance = netlist.tolerance_for(system, seconds)
+    return [
+        *netlist.state_lines(system, nodes, seconds),
+        *netlist.breakpoint_lines(system, seconds, stop),
+        *netlist.analysis_lines(dialect, step * seconds, stop * seconds, tolerance),
+    ], nodes

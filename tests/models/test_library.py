@@ -152,7 +152,7 @@ def test_exported_decks_run_as_they_are(program, tmp_path, name):
     values = {"passive-cable": {"N": 10}, "art": {"K": 2}}.get(name, {})
     export_model(name, tmp_path / "x.cir", values, until=2)
     starts = [line[0] for line in (tmp_path / "x.cir").read_text().splitlines()[1:]]
-    assert starts.count("B") == starts.count("C") == len(run_model(name, values, until=1).names)
+    assert starts.count("C") == len(run_model(name, values, until=1).names)
     command = [program("ngspice"), "-n", "-b", "x.cir"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert "No. of Data Rows" in done.stdout
