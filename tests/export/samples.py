@@ -38,6 +38,7 @@ RING = Network.of(
     [Neuron(f"x{i}", [(i - 1) % 3], [-1], 0, initial=float(i == 0)) for i in range(3)],
     {"x0": 0},
 )
+BLINKER = Network.of([], [Neuron("x", [0], [-1], 0)], {"x": 0})
 FEED_FORWARD = {
     "full adder": FULL_ADDER,
     "oddities": ODDITIES,

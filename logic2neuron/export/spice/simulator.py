@@ -34,7 +34,7 @@ _COMPLAINT = re.compile(
     r"^Netlist error.*(?:\n .*)*|^.*(?:error|abort|too small|fatal|could not).*$", re.I | re.M
 )
 _SIGN_OFF = re.compile(r"^(?:Simulation aborted due to error.*(?:\n .*)*|\*+ Xyce Abort.*)", re.M)
-_DECK_LINE = re.compile(rf"file {re.escape(_DECK_FILE)} at or near line (\d+)")
+_DECK_LINE = re.compile(r"file \S+ at or near line (\d+)")
 # Ends a process group when it is signalled, or when its input closes because we have died.
 _WATCHDOG = 'trap "kill -9 -$1; exit" INT TERM HUP; read _; kill -9 -$1'
 
@@ -89,7 +89,7 @@ def run(
             if status is None:
                 raise UndecidedError(
                     f"{program.command} was stopped after {timeout:g} s; raise --deck-timeout, "
-                    "or for a network that chatters, add --activation sigmoid"
+                    "unless a loop chatters at a threshold"
                 )
             if status:
                 raise ValueError(f"exit status {status}")

@@ -37,13 +37,16 @@ def paced(network: Network, options: DeckOptions) -> tuple[Network, float | None
     return design.network, design.hold if settles else None, None
 
 
-def for_cycles(design: Design, clock: Clock, stimulus: Stimulus, *, closely: bool = False) -> bench.Bench:
+def for_cycles(
+    design: Design, clock: Clock, stimulus: Stimulus, *, closely: bool = False
+) -> bench.Bench:
     """A bench for a closed machine, whose rows are its cycles. `stimulus` lacks the clock.
 
     Its time steps suit settled levels, unless it is to follow the waveforms `closely`.
     """
     driven = clock.added_to(checked(len(design.network.inputs) - 1, stimulus))
-    test, tau = bench.for_stimulus(design, driven, None if closely else _STEPS_PER_TAU), design.options.tau
+    test = bench.for_stimulus(design, driven, None if closely else _STEPS_PER_TAU)
+    tau = design.options.tau
     readings: Floats = clock.readings(stimulus.until)
     rows: Bits = driven.rows[driven.times.searchsorted(readings, "right") - 1, :-1]
     return test._replace(

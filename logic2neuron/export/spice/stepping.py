@@ -13,9 +13,9 @@ from logic2neuron.export.spice.design import Design
 from logic2neuron.export.spice.text import number
 
 _TOLERANCE = 1e-8  # of the swing in one step; the errors of a chain of switches add up
-_TRANSISTOR_TOLERANCE = 1e-5
+_TRANSISTOR_STEPS, _TRANSISTOR_TOLERANCE = 100, 1e-4  # a tighter one can stall BSIM models
 FEWEST_STEPS = 10  # in one tau
-_XYCE_STEPS = 100  # its own tolerances find each switch
+_OTHER_STEPS = 100  # the other simulators keep their own tolerances
 _CHATTER_STEPS = 1600
 
 
@@ -33,10 +33,10 @@ def for_waveforms(design: Design, stimulus: Stimulus) -> Stepping:
     options = design.options
     if _may_chatter(design, stimulus):
         return Stepping(_CHATTER_STEPS)  # Chatter takes steps as short as the tolerance.
-    if options.dialect == "xyce":
-        return Stepping(_XYCE_STEPS)
+    if options.dialect != "ngspice":
+        return Stepping(_OTHER_STEPS)
     if options.is_cmos:
-        return Stepping(FEWEST_STEPS, (f".options reltol={_TRANSISTOR_TOLERANCE:g} trtol=1",))
+        return Stepping(_TRANSISTOR_STEPS, (f".options reltol={_TRANSISTOR_TOLERANCE:g} trtol=1",))
     volts, farads = options.swing, quickest_tau(design.network) * options.tau
     floors = f"vntol={number(_TOLERANCE * volts)} chgtol={number(farads * volts)}"
     return Stepping(FEWEST_STEPS, (f".options reltol={_TOLERANCE:g} trtol=1 {floors}",))

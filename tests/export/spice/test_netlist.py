@@ -1,17 +1,28 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from benchmarks.circuits import ripple_adder
-from logic2neuron import compile, save
+from logic2neuron import compile, load, parse, save, simulate
 from logic2neuron.core.errors import InputError
+from logic2neuron.core.network import Network, Neuron
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.export.spice import runs
 from logic2neuron.export.spice.design import Design
 from logic2neuron.export.spice.options import DIALECTS, LEVELS, DeckOptions
 from logic2neuron.export.spice.parts import read_comparator, read_models
-from tests.export.samples import FEED_FORWARD, FULL_ADDER, LATCH, RING, batch, chain, every_row
+from tests.export.samples import (
+    BLINKER,
+    FEED_FORWARD,
+    FULL_ADDER,
+    LATCH,
+    RING,
+    batch,
+    chain,
+    every_row,
+)
 
 MODELS = """My process
 * a remark
@@ -66,7 +77,8 @@ def test_every_dialect_is_portable_spice(measured, tmp_path, dialect, level):
     assert list(measures.values()) == pytest.approx(3 * every_row(FULL_ADDER)[1].ravel(), abs=0.05)
     deck = (tmp_path / "deck.cir").read_text()
     assert not re.search(r"(?m)^[ \t]|\.control|\.save|\.options|\bu\(|stp\(|\^|V=", deck)
-    assert (dialect == "xyce") == ("PARAM" not in deck)
+    assert "wrong_bits" in deck and ("supply_charge" in deck) == (level == "cmos")
+    assert (dialect == "xyce") == (".print tran V(o0_sum) V(o1_carry)" in deck)
 
 
 @pytest.mark.parametrize("style", ["gates", "literal"])
@@ -99,7 +111,54 @@ def test_a_stimulus_is_checked_where_it_holds_long_enough(measured):
 
 def test_loops_run_from_their_initial_values(measured):
     assert measured(LATCH) == {"last_o0_q": pytest.approx(1, abs=0.01)}
-    assert 0.1 < measured(RING)["last_o0_x0"] < 0.9
+    exact = simulate(RING, Stimulus(np.zeros(1), np.zeros((1, 0), np.uint8), 20.0))["x0"][-1]
+    assert measured(RING)["last_o0_x0"] == pytest.approx(exact, abs=0.002)
+
+
+@pytest.mark.parametrize("name", ["boolnet_cellcycle", "faure_cellcycle", "davidich_yeast"])
+def test_gene_networks_run_to_the_end(measured, corpus, name):
+    network = compile(load(corpus / "bnet" / f"{name}.bnet"))
+    levels = list(measured(network).values())
+    assert levels == pytest.approx([0.5] * len(network.latches), abs=0.51)
+
+
+@pytest.mark.parametrize("activation", ["step", "sigmoid"])
+def test_only_instant_steps_get_a_small_capacitor(tmp_path, activation):
+    genes = compile(parse("a, a\nb, a & !b | a", format="bnet"))
+    save(genes, tmp_path / "x.cir", dialect="xyce", activation=activation)
+    assert ("C0 n0 0 1e-10\n" in (tmp_path / "x.cir").read_text()) == (activation == "step")
+
+
+def test_a_deck_that_would_hang_xyce_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"'x' chatters.*--activation sigmoid"):
+        save(BLINKER, tmp_path / "x.cir", dialect="xyce")
+    save(BLINKER, tmp_path / "x.cir", dialect="xyce", activation="sigmoid")
+
+
+def test_the_ports_of_a_subcircuit_are_limited(program, tmp_path):
+    with pytest.raises(InputError, match=r"1,000 ports .* has 1,011"):
+        save(wide_or(1010), tmp_path / "wide.lib")
+    save(wide_or(999), tmp_path / "wide.lib")
+    (tmp_path / "mine.cir").write_text(
+        f"wide\n.include wide.lib\nV1 one 0 1\nX1 one {'0 ' * 998}y l2n_wide\n"
+        ".tran 0.1u 20u uic\n.measure tran y_end find v(y) at=20u\n.end\n"
+    )
+    assert batch(program("ngspice"), tmp_path / "mine.cir") == pytest.approx({"y_end": 1})
+
+
+@pytest.mark.parametrize("kind", ["inputs", "literal", "outputs", "cmos"])
+def test_a_bench_has_any_number_of_ports(measured, kind):
+    network = replace(wide_or(1010), literal=kind == "literal")
+    if kind in ("outputs", "cmos"):
+        network = Network.of("a", chain(1).neurons, {f"y{i}": 1 for i in range(1010)})
+    level = "cmos" if kind == "cmos" else "behavioral"
+    measures = measured(network, rows=1, level=level)
+    assert (measures["wrong_bits"], len(checks(measures))) == (0, len(network.outputs))
+
+
+def wide_or(width):
+    neuron = Neuron("y", range(width), [1] * width, 1)
+    return Network.of(map(str, range(width)), [neuron], {"y": width})
 
 
 def test_the_transistor_deck_has_only_real_parts(measured, tmp_path):

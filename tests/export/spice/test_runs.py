@@ -5,9 +5,10 @@ import pytest
 
 import logic2neuron
 from benchmarks.circuits import ripple_adder
-from logic2neuron import compile, load
+from logic2neuron import compile, load, parse
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.builder import CircuitBuilder
+from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.evaluation import evaluate
 from logic2neuron.core.network import Network, Neuron
@@ -16,7 +17,16 @@ from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics.integrators.reference import trajectory
 from logic2neuron.export.spice import runs
 from logic2neuron.export.spice.options import DeckOptions
-from tests.export.samples import FEED_FORWARD, FULL_ADDER, LATCH, ODDITIES, RING, chain, every_row
+from tests.export.samples import (
+    BLINKER,
+    FEED_FORWARD,
+    FULL_ADDER,
+    LATCH,
+    ODDITIES,
+    RING,
+    chain,
+    every_row,
+)
 from tests.support import random_circuit, truth_table
 
 CMOS = DeckOptions(level="cmos")
@@ -92,6 +102,39 @@ def test_waveforms_match_the_integrators_within_two_percent(style, activation):
 )
 def test_waveforms_of_unusual_networks(network, inputs):
     assert worst_difference(network, inputs, DeckOptions()) < 0.02
+
+
+GENES = close(compile(parse("a, !c\nb, a\nc, b\nd, c | d", format="bnet")))
+
+
+@pytest.mark.parametrize("options", [DeckOptions(), DeckOptions(vdd=1000, tau=1e-12)])
+@pytest.mark.parametrize(
+    ("network", "inputs"),
+    [
+        (RING, stimulus([[]], 300.0)),
+        (chain(100), stimulus([[1]], 80.0)),
+        (GENES, stimulus([[]], 20.0)),
+    ],
+    ids=["a hundred periods", "a hundred levels", "genes"],
+)
+def test_long_runs_keep_their_accuracy(network, inputs, options):
+    outputs = network.output_signals.tolist()
+    found = runs.waveforms(network, inputs, options, signals=outputs)
+    exact = logic2neuron.simulate(network, inputs)
+    assert len(found.names) == len(outputs)
+    for name in found.names:
+        assert np.abs(np.interp(exact.times, found.times, found[name]) - exact[name]).max() < 0.01
+
+
+@pytest.mark.parametrize(
+    ("network", "cause"),
+    [(BLINKER, "'x' chatters"), (replace(LATCH, initial=np.zeros(2)), "at one instant")],
+)
+def test_a_run_with_no_single_solution_ends_and_says_so(network, cause, caplog):
+    inputs = stimulus([[0] * len(network.inputs)], 5.0)
+    found = runs.waveforms(network, inputs, DeckOptions(timeout=60))
+    assert found.values[-1, -1] == pytest.approx(0.5, abs=0.01)
+    assert cause in caplog.text
 
 
 def test_a_transistor_latch_starts_as_told_and_remembers():
@@ -195,6 +238,8 @@ def test_delay_and_energy_follow_the_circuit():
         (lambda: runs.settle_rows(FULL_ADDER, [[0, 0]]), "rows x 3 inputs"),
         (lambda: runs.settle_rows(FULL_ADDER, [[0, 0, 0]], simulator="spectre"), "unknown simul"),
         (lambda: runs.as_built(replace(chain(1), literal=True), CMOS), "no comparator can"),
+        (lambda: runs.settle_rows(chain(1), [[0]], DeckOptions("ltspice")), "not ltspice"),
+        (lambda: runs.waveforms(RING, stimulus([[]], 1e8)), "too many to hold"),
         (lambda: runs.as_built(Network.of("a", [], {})), "at least one output"),
         (
             lambda: runs.waveforms(replace(chain(1), literal=True), stimulus([[1], [0]], 5.0)),

@@ -4,17 +4,20 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from logic2neuron.core.errors import ToolError, UndecidedError
-from logic2neuron.export.spice import runs, text
+from logic2neuron.export.spice import runs, simulator, text
 from logic2neuron.export.spice.simulator import Deck, run, run_all
 from logic2neuron.runtime.jobs import Workers
 from tests.export.samples import FULL_ADDER, every_row
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the mock simulators are scripts")
+
+XYCE = Path(__file__).parent / "xyce"  # written by Xyce 7.8.0
 
 # Takes Xyce's command line and dialect, has ngspice do the work, and writes Xyce's column names.
 MOCK_XYCE = r"""
@@ -157,6 +160,34 @@ def test_xyce_is_called_in_its_own_dialect(mock, program, cli):
     rows, expected = every_row(FULL_ADDER)
     assert runs.settle_rows(FULL_ADDER, rows, simulator="xyce") == pytest.approx(expected, abs=0.02)
     assert cli("verify", "a ^ b", "--engine", "xyce").exit_code == 0
+
+
+def test_the_results_of_xyce_are_read(mock):
+    mock("Xyce", f"cp '{XYCE / 'result.raw'}' .")
+    found = run(Deck("", ["V(o0_y)"], 1.6e-5), "xyce")
+    assert (len(found.times), found.times[0], found.values[0, 0]) == (84, 0, 0)
+    assert (found.times[-1], found.values[-1, 0]) == pytest.approx((1.6e-5, 2.40368674e-4))
+
+
+@pytest.mark.parametrize(
+    ("log", "reason"),
+    [
+        ("netlist-error", "Netlist error in `.param vt=0.7`: Parameter name VT is not permitted"),
+        ("step-too-small", "Time step too small near step number: 46 Exiting transient loop."),
+    ],
+)
+def test_an_error_of_xyce_keeps_its_reason(mock, log, reason):
+    mock("Xyce", f"cat '{XYCE / log}.txt'; exit 1")
+    with pytest.raises(ToolError) as failure:
+        run(Deck("*\n" * 7 + ".param vt=0.7\n.end\n", [], 1), "xyce")
+    assert str(failure.value) == f"Xyce failed: exit status 1; {reason}"
+
+
+def test_results_that_outgrow_the_limit_stop_the_run(mock, monkeypatch):
+    monkeypatch.setattr(simulator, "MOST_VALUES", 2)
+    mock("ngspice", "echo more than sixteen bytes > result.raw; sleep 60")
+    with pytest.raises(UndecidedError, match="over 2 numbers"):
+        run(charging())
 
 
 def test_leaving_a_job_stops_the_decks_of_its_chunks(hanging):
