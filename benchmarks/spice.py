@@ -12,9 +12,9 @@ import numpy as np
 
 from benchmarks.circuits import array_multiplier
 from benchmarks.common import QUICK, best_time, corpus, print_header, print_row, print_target
-from logic2neuron import compile, load, save
+from logic2neuron import compile, load, save, verify
 from logic2neuron.core.evaluation import evaluate
-from logic2neuron.export.spice import runs, text
+from logic2neuron.export.spice import text
 from logic2neuron.export.spice.simulator import CORES, Deck, run_all
 
 TAU = 1e-6
@@ -31,10 +31,10 @@ def source_gates(path):
 
 
 def naive_deck(circuit, gates, rows):
-    """One tanh voltage source with a series R and C for each gate, at tau/10.
+    """One tanh voltage source with a series R and C for each gate.
 
-    It is spared two costs that are no part of the method: it skips the operating point, and saves
-    only its outputs.
+    Like `verify`, it takes steps of up to one tau and must settle within a tenth of the swing.
+    It also skips the operating point, and saves only its outputs.
     """
     depth = dict.fromkeys(circuit.inputs, 0)
     lines = []
@@ -53,7 +53,7 @@ def naive_deck(circuit, gates, rows):
     for name, levels in zip(circuit.inputs, rows.T * 1.0, strict=True):
         lines.append(f"V{name} g{name} 0 {text.stepped(starts, levels, TAU / 100)}")
     columns = [f"V(g{name})" for name in circuit.outputs]
-    lines += [text.transient("ngspice", TAU / 10, stop), text.saving("ngspice", columns)]
+    lines += [text.transient("ngspice", TAU, stop), text.saving("ngspice", columns)]
     return Deck(text.deck("naive", lines), columns, stop), starts + hold - TAU / 10
 
 
@@ -67,41 +67,40 @@ def naive_levels(circuit, gates, rows):
     return np.vstack(run_all(parts, lambda part: naive_deck(circuit, gates, part), read))
 
 
-def seconds_per_row(label, neurons, settle, circuit, count):
-    rows = np.random.default_rng(count).integers(0, 2, (count, len(circuit.inputs)))
+def time_naive(circuit, gates, count):
+    """Seconds, and whether every output was right."""
+    rows = np.random.default_rng(0).integers(0, 2, (count, len(circuit.inputs)))
     start = time.perf_counter()
-    levels = settle(rows)
-    seconds = time.perf_counter() - start
-    wrong = int((np.abs(levels - evaluate(circuit, rows)) > BAND).sum())
-    print_row(label, neurons, count, seconds, seconds / count, wrong)
-    return seconds / count, wrong
+    right = (np.abs(naive_levels(circuit, gates, rows) - evaluate(circuit, rows)) <= BAND).all()
+    return report("naive deck", len(gates), count, time.perf_counter() - start, right)
+
+
+def time_verify(circuit, network, count):
+    start = time.perf_counter()
+    verdict = verify(network, against=circuit, engines="ngspice", rows=count)
+    finished = verdict.verified or verdict.results[0].rows == count
+    right = finished and verdict.witness is None
+    return report("`verify`", len(network.names), count, time.perf_counter() - start, right)
+
+
+def report(label, neurons, count, seconds, right):
+    print_row(label, neurons, count, seconds, seconds / count, "yes" if right else "no")
+    return seconds, right
 
 
 def main(quick):
     path = corpus() / "iscas85" / ("c17.bench" if quick else "c6288.bench")
-    circuit, gates = load(path), list(source_gates(path))
+    circuit, gates, count = load(path), list(source_gates(path)), 4 * CORES
+    verify(load(corpus() / "iscas85" / "c499.bench"), engines="ngspice", rows=1)  # loads kernels
+    start = time.perf_counter()
     network = compile(circuit)
-    runs.settle_rows(compile("a & b"), [[1, 1]])
-    print_header(
-        f"{path.stem}, {CORES} cores", "Neurons", "Rows", "Seconds", "Per row", "Wrong bits"
+    compiling = time.perf_counter() - start
+    print_header(f"{path.stem}, {CORES} cores", "Neurons", "Rows", "Seconds", "Per row", "Right")
+    naive, naive_right = time_naive(circuit, gates, count)
+    print_row("`compile`", len(network.names), "", compiling, "", "")
+    (few, few_right), (many, many_right) = (
+        time_verify(circuit, network, rows) for rows in (count, 16 * count)
     )
-    naive, _ = seconds_per_row(
-        "naive deck",
-        len(gates),
-        lambda rows: naive_levels(circuit, gates, rows),
-        circuit,
-        2 * CORES,
-    )
-    ours = [
-        seconds_per_row(
-            "logic2neuron",
-            len(network.names),
-            lambda rows: runs.settle_rows(network, rows),
-            circuit,
-            CORES * count,
-        )
-        for count in (4, 16, 64)
-    ]
     large = array_multiplier(8 if quick else 183)
     print_header("Deck", "Neurons", "Seconds to write", "Megabytes")
     writing = {}
@@ -114,11 +113,10 @@ def main(quick):
             )
             print_row(level, len(large.names), writing[level], deck.stat().st_size / 1e6)
     print()
-    print_target("times faster per row than the naive deck", naive / ours[1][0], at_least=10)
-    print_target("wrong bits", sum(wrong for _, wrong in ours), at_most=0)
-    print_target(
-        "time per row at 16 times the rows, relative", ours[2][0] / ours[0][0], at_most=1.25
-    )
+    lead = naive / (compiling + few)
+    print_target(f"times faster on {count} rows, compiling included", lead, at_least=10)
+    print_target("runs with a fault", 3 - sum([naive_right, few_right, many_right]), at_most=0)
+    print_target("time per row at 16 times the rows, relative", many / 16 / few, at_most=1.25)
     print_target("seconds to write the large deck", max(writing.values()), at_most=2)
 
 
