@@ -8,7 +8,8 @@ from logic2neuron.api.tables import Notation
 from logic2neuron.api.values import Files, ModelSource, Names, Output, Outputs, Time, files, names
 from logic2neuron.api.verbs import verb
 from logic2neuron.core.errors import InputError, printable
-from logic2neuron.export.spice.options import Dialect
+from logic2neuron.core.options import MODEL_ACCURACY
+from logic2neuron.export.spice.options import DeckOptions, Dialect
 
 if TYPE_CHECKING:
     from logic2neuron.reports.models import Catalog, ModelRun, ModelText
@@ -79,8 +80,8 @@ def run_model(
     notation: Notation | None = None,
     show: Names | None = None,
     engine: Literal["scipy", "ngspice", "xyce"] = "scipy",
-    accuracy: float | None = None,
-    deck_timeout: float | None = None,
+    accuracy: float = MODEL_ACCURACY,
+    deck_timeout: float = DeckOptions.timeout,
     folders: Files | None = None,
 ) -> ModelRun:
     """Run a model, and record its states over time.
@@ -94,8 +95,8 @@ def run_model(
         notation: Convert the equations to this notation first.
         show: The states to record, such as V,r[0]. By default, all.
         engine: Integrate with SciPy, or run the model's deck in a circuit simulator.
-        accuracy: SciPy's relative tolerance. By default 1e-6.
-        deck_timeout: The seconds that a simulator may take. By default 300.
+        accuracy: SciPy's relative tolerance.
+        deck_timeout: The seconds that a simulator may take.
         folders: Folders of your own models, besides those in LOGIC2NEURON_MODELS.
     """
     from logic2neuron.models import running

@@ -15,6 +15,7 @@ type RowCount = int | Literal["all"] | None
 
 STYLES, AIMS, ACTIVATIONS, MODES = (get_args(x.__value__) for x in (Style, Aim, Activation, Mode))
 DEFAULT_ACCURACY = 1e-4  # of numeric integration, as a share of the swing
+MODEL_ACCURACY = 1e-6  # SciPy's relative tolerance for a model's equations
 MOST_EFFORT = 9
 _FLAGS = {"engines": "--engine", "spreads": "--spread", "folders": "--folder", "values": "--set"}
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self, TextIO
 
 from logic2neuron.export import notebook
+from logic2neuron.export.html import Html, html
 
 type Json = dict[str, object]
 
@@ -36,14 +37,14 @@ class Report:
         return str(self)
 
     def _repr_html_(self) -> str | None:
-        text = "\n".join(map(notebook.escaped, repr(self).splitlines()))
-        return notebook.notebook_block(f"<pre>{text}</pre>{self._picture()}")
+        lines = [html(t"{line}\n") for line in repr(self).splitlines()]
+        return notebook.notebook_block(html(t"<pre>{lines}</pre>{self._picture()}"))
 
     def _picture(self) -> str:
         return ""
 
 
-def picture(save: Callable[[Path], object], description: str, width: str = "auto") -> str:
+def picture(save: Callable[[Path], object], description: str, width: str = "auto") -> Html:
     """An HTML image of what `save` draws into an SVG file."""
     with tempfile.TemporaryDirectory() as folder:
         save(path := Path(folder, "picture.svg"))

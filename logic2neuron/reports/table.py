@@ -14,6 +14,7 @@ from logic2neuron.core.arrays import Bits
 from logic2neuron.core.errors import UndecidedError
 from logic2neuron.dynamics.rows import BETWEEN, Rows, portable, read_levels
 from logic2neuron.export import notebook
+from logic2neuron.export.html import Html
 from logic2neuron.network import Network
 from logic2neuron.reports.base import Report
 from logic2neuron.reports.frames import data_frame
@@ -94,7 +95,7 @@ class Table(Report):
         return self._beginning("text") + self._rest()
 
     def _repr_html_(self) -> str:
-        return notebook.notebook_block(self._beginning("html") + self._rest())
+        return notebook.notebook_block(Html(self._beginning("html") + self._rest()))
 
     def _beginning(self, format: str) -> str:
         layout = LAYOUTS[format](self.inputs, self.outputs)

@@ -12,7 +12,7 @@ import numpy as np
 from logic2neuron.core.arrays import Bits
 from logic2neuron.core.errors import printable
 from logic2neuron.export.cells import header_line
-from logic2neuron.export.notebook import escaped
+from logic2neuron.export.html import Html, html
 from logic2neuron.reports.equations import latex_text
 
 BY_SUFFIX = {".md": "markdown", ".tex": "latex", ".txt": "text"}
@@ -62,12 +62,15 @@ def _text(inputs: Names, outputs: Names) -> Layout:
 
 
 def _html(inputs: Names, outputs: Names) -> Layout:
-    def line(tag: str, cells: Sequence[str]) -> str:
-        rules = ("border-left:1px solid" * (place == len(inputs)) for place in range(len(cells)))
-        parts = map(f'<{tag} style="text-align:center;{{}}">{{}}</{tag}>'.format, rules, cells)
-        return f"<tr>{''.join(parts)}</tr>\n"
+    def line(tag: str, cells: Sequence[str]) -> Html:
+        rules = ["border-left:1px solid" * (place == len(inputs)) for place in range(len(cells))]
+        parts = [
+            html(t'<{tag} style="text-align:center;{rule}">{cell}</{tag}>')
+            for rule, cell in zip(rules, cells, strict=True)
+        ]
+        return html(t"<tr>{parts}</tr>\n")
 
-    names = [escaped(name) for name in (*inputs, *outputs)]
+    names = [*inputs, *outputs]
     return Layout(f"<table>{line('th', names)}", line("td", _CELL * len(names)), "</table>")
 
 

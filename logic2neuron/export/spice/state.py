@@ -35,10 +35,8 @@ def for_cycles(
     Its time steps suit settled levels, unless it is to follow the waveforms `closely`.
     """
     driven = clock.added_to(checked(len(design.network.inputs) - 1, stimulus))
-    test, tau = (
-        bench.for_stimulus(design, driven, None if closely else _STEPS_PER_TAU),
-        design.options.tau,
-    )
+    test = bench.for_stimulus(design, driven, None if closely else _STEPS_PER_TAU)
+    tau = design.options.tau
     readings: Floats = clock.readings(stimulus.until)
     rows: Bits = driven.rows[driven.times.searchsorted(readings, "right") - 1, :-1]
     return test._replace(
