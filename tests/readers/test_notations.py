@@ -75,7 +75,16 @@ def test_one_reading_needs_no_flag(text, inputs, table, textbook):
 
 @pytest.mark.parametrize(
     "text",
-    ["CLK & EN", "CLK' + EN", "RST | EN", "CE | OE", "Cin + sel", "rain + wet", "Ā & reset"],
+    [
+        "CLK & EN",
+        "CLK' + EN",
+        "RST | EN",
+        "CE | OE",
+        "Cin + sel",
+        "rain + wet",
+        "Ā & reset",
+        "l2n_ | a",
+    ],
 )
 def test_ordinary_names_stay_whole(text):
     assert len(parse(text).inputs) == 2

@@ -10,6 +10,7 @@ from logic2neuron.core.errors import InputError
 from logic2neuron.readers.formats import load, parse
 from logic2neuron.reports.table import table
 from tests.readers.support import columns, refusal
+from tests.readers.test_formats import mutations
 
 ROWS = ["001", "011", "100", "111"]
 
@@ -204,3 +205,25 @@ def test_workbooks_that_are_refused():
     assert "cannot read this workbook" in refusal(xlsx(SHEET)[:-40], "xlsx")
     with pytest.raises(InputError, match=r":7: '2' under 'y' is no truth value"):
         parse(xlsx([*SHEET, [1, 1, 2]]), format="xlsx")
+
+
+@pytest.mark.parametrize(
+    ("format", "data"),
+    [
+        ("csv", b"# t\nA[1..0] e | Y[7..0]\n~~~\n-- 0 | Cx # c\n0- 1 | 01\n1- 1 | -\n"),
+        ("csv", b"| # | a | `y` |\n|:-|-|-:|\n| 0 | 0 | 1 |\n| 1 | 1 | 0 |\nEnd\n"),
+        ("csv", b"\\begin{array}{c|c}\na & y \\\\\n\\hline\n0 & 1 \\\\\n1 & 0\n\\end{array}"),
+        ("csv", b"Row,A[2],y,Notes\n0,0,1,a\n1,1,0,\n2,10,1,b\n3,11,1,\n"),
+        ("xlsx", xlsx(SHEET)),
+    ],
+    ids=["logisim", "markdown", "latex", "csv", "xlsx"],
+)
+def test_damaged_tables_give_a_result_or_an_input_error(format, data):
+    parse(data, format=format)
+    refused = 0
+    for mutant in mutations(data):
+        try:
+            parse(mutant, format=format)
+        except InputError:
+            refused += 1
+    assert 0 < refused < 500

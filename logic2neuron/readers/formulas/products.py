@@ -110,7 +110,7 @@ class Words:
     def _is_run(self, word: str) -> bool:
         """Whether it reads like AB or x1x2, or its letters are all variables on their own."""
         letters = self._letters[word]
-        if not 1 < len(letters) == len(set(letters)):
+        if not 1 < len(letters) == len(set(letters)) or word.endswith("_"):
             return False
         return self._alone.issuperset(letters) or (
             (word.isupper() or word.islower())

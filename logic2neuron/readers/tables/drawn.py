@@ -49,8 +49,10 @@ def _barred_rows(text: str, model: list[str]) -> Iterator[Row]:
     begun = False
     for number, line in enumerate(_without_rules(text).split("\n"), 1):
         remark = line.lstrip().startswith("#")
-        if "#" in line and _VALUES.fullmatch(line.partition("#")[0]) and begun:
-            line = line.partition("#")[0]
+        if begun and "#" in line:
+            before = line.partition("#")[0]
+            words = before.replace("|", " ").split()
+            line = before if words and is_mostly_values(words) else line
         if not line.strip() or (remark and begun):
             continue
         if "|" not in line and not (begun and is_mostly_values(line.split())):
