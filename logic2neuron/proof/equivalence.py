@@ -11,7 +11,7 @@ from logic2neuron.proof.clauses import Encoder
 from logic2neuron.proof.expansions import Rejected, check_expansion, require
 from logic2neuron.proof.miter import Miter, differences
 from logic2neuron.proof.outcomes import Counterexample, Outcome, Proved
-from logic2neuron.proof.reading import images, reread
+from logic2neuron.proof.reading import images, is_gate_for_gate, reread
 from logic2neuron.proof.sweeping import sweep
 
 # Few inputs under many gates, as in a small multiplier, are quicker to enumerate than to solve.
@@ -47,6 +47,8 @@ def _replay(spec: Circuit, derivation: Derivation, result: Circuit | Network) ->
         spec = derivation.duplicates.reduced
     check_expansion(spec, derivation.lowering)
     miter, narrow = Miter(spec.inputs), derivation.lowering.narrow
+    if isinstance(result, Network) and is_gate_for_gate(narrow, result):
+        return
     if derivation.rewriting:
         from logic2neuron.proof.replay import replay
 

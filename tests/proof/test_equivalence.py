@@ -20,7 +20,9 @@ from logic2neuron.proof.equivalence import prove
 from logic2neuron.proof.expansions import Rejected, check_expansion
 from logic2neuron.proof.miter import Miter
 from logic2neuron.proof.outcomes import Counterexample, Proved, Unknown
+from logic2neuron.proof.reading import is_gate_for_gate
 from logic2neuron.proof.replay import replay
+from logic2neuron.synthesis.emission import emit_threshold
 from logic2neuron.synthesis.lowering import Limits, lower
 from tests.support import random_circuit, truth_table
 
@@ -52,6 +54,16 @@ def test_clauses_match_arithmetic(seed, width, most):
     with Encoder.of(builder.finish({})) as encoder:
         tried = [fires[0], fires[0] ^ 1, fires[1], fires[1] ^ 1]
         assert [encoder.satisfiable([*fixed, x], 1000) for x in tried] == [True, False, False, True]
+
+
+@pytest.mark.parametrize("part", ["sources", "weights", "thresholds", "products", "output_signals"])
+def test_a_network_is_gate_for_gate_only_while_it_is_untouched(part):
+    circuit = random_cnf(20, 30)
+    network = emit_threshold(circuit)
+    assert is_gate_for_gate(circuit, network)
+    changed = getattr(network, part).copy()
+    changed[0] = not changed[0] if part != "weights" else -changed[0]
+    assert not is_gate_for_gate(circuit, replace(network, **{part: changed}))
 
 
 def test_no_verdict_is_remembered():
