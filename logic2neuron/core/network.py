@@ -1,7 +1,7 @@
 """Network: McCulloch-Pitts neurons, the one type that every back end reads."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, chain
 from typing import NamedTuple, Self
@@ -110,7 +110,17 @@ class Network:
     @cached_property
     def is_feed_forward(self) -> bool:
         """Whether it is plain logic. Instant neurons, like loops, make a network free-running."""
-        return bool((self.sources < self.targets + len(self.inputs)).all() and self.taus.all())
+        return not self.has_loops and bool(self.taus.all())
+
+    @cached_property
+    def has_loops(self) -> bool:
+        return bool((self.sources >= self.targets + len(self.inputs)).any())
+
+    def with_delays(self) -> Self:
+        """Without loops, a network ends in the same place if its instant neurons take time too."""
+        if self.has_loops or self.literal or self.taus.all():
+            return self
+        return replace(self, taus=np.where(self.taus > 0, self.taus, self.taus.max() or 1))
 
     @property
     def has_genes(self) -> bool:
@@ -165,12 +175,14 @@ class Network:
         return np.zeros(len(self.names)) if self.literal else self._gaps[1]
 
     def require_feed_forward(self, purpose: str) -> None:
-        if not self.is_feed_forward:
-            fault = "feedback" if self.taus.all() else "instant neurons, as a gene network does"
+        if self.has_loops:
             raise InputError(
-                f"{purpose} needs a network without loops, and this one has {fault}, so its inputs "
+                f"{purpose} needs a network without loops, and this one has feedback, so its inputs "
                 "alone do not decide where it ends; `simulate` and `attractors` show what it does"
             )
+        if not self.taus.all():
+            name = self.names[int(self.taus.argmin())]
+            raise InputError(f"{purpose} needs a delay in every neuron, and {name!r} has tau 0")
 
     def require_margins(self) -> None:
         """Refuse the literal style where there is state."""
@@ -187,7 +199,7 @@ class Network:
     @cached_property
     def as_gates(self) -> tuple[Circuit, list[int]]:
         """`to_circuit`, and the literal there of each signal."""
-        self.require_feed_forward("a truth table")
+        self.with_delays().require_feed_forward("a truth table")
         builder = CircuitBuilder(self.inputs)
         image = list(builder.input_literals)
         for neuron in self.neurons:

@@ -64,6 +64,8 @@ def _constant(name: str, value: int) -> Neuron:
 
 def _check(logic: Circuit | Network, starts: Mapping[str, int], taus: Mapping[str, float]) -> None:
     if unknown := {*starts, *taus} - set(state_names(logic)):
+        if min(unknown) in logic.inputs:
+            raise InputError(f"{min(unknown)!r} is an input; hold it with --set")
         raise InputError(f"{min(unknown)!r} is no gene, latch or neuron of a network with loops")
     if not set(starts.values()) <= {0, 1}:
         raise InputError("a state is fixed or started at 0 or 1")

@@ -1,13 +1,14 @@
 """Letting a network with loops run under constant inputs, and telling how the run ends."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from math import inf
+from math import inf, isclose
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from logic2neuron.core.arrays import Bits, Floats, as_rows
+from logic2neuron.core.arrays import Bits, Flags, Floats, as_rows
 from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError, printable
 from logic2neuron.core.network import Network
@@ -19,6 +20,7 @@ _ODE_SLICES = 4  # of the event integrator's work; about a second in all
 _MOST_VISITS, _CALL_COST = 2e9, 2e4  # to a synapse, and what one evaluation costs besides
 _UNITS = {"clocked": "tick", "asynchronous": "sweep"}
 _MOST_NAMED = 8
+_NUDGE = 1e-3  # of the way to 1/2
 
 
 class Ending(StrEnum):
@@ -40,6 +42,8 @@ class Run:
     sliding: tuple[str, ...] = ()  # the neurons that switch without pause
     raced: bool = False  # whether the order of switches at one instant may have mattered
     levels: Floats | None = None  # of the neurons of an oscillating ODE, at `time`
+    switching: tuple[str, ...] = ()  # the neurons that go on switching beside those that slide
+    unstable: bool = False  # whether a nudge ends the oscillation, or changes its period
 
     def describe(self, tau: float | None = None, start: float = 0) -> str:
         """In words. `tau` is in seconds, and `start` is when the run began."""
@@ -49,15 +53,22 @@ class Run:
                 return format_time(time, tau)
             return f"{time:,.0f} {_UNITS[self.mode]}{'s' * (time != 1)}"
 
-        names = ", ".join(self.sliding[:_MOST_NAMED]) + ", ..." * (len(self.sliding) > _MOST_NAMED)
         end = span(start + self.time)
         text = {
             Ending.SETTLED: f"settled, with no switch after {end}",
             Ending.OSCILLATING: f"oscillating with a period of {span(self.period or 0)}",
-            Ending.SLIDING: f"sliding at a threshold: {printable(names)}",
+            Ending.SLIDING: f"sliding at a threshold: {listed(self.sliding)}",
             Ending.UNDECIDED: f"undecided: neither at rest nor repeating after {end}",
         }[self.ending]
+        if self.switching:
+            text += f"; still switching at a slower pace: {listed(self.switching)}"
+        text += "; this is unstable, and only an exact start stays on it" * self.unstable
         return text + "; a tie between switches went to the earlier neuron" * self.raced
+
+
+def listed(names: Sequence[str]) -> str:
+    """The first few, for a message."""
+    return printable(", ".join(names[:_MOST_NAMED])) + ", ..." * (len(names) > _MOST_NAMED)
 
 
 def run(
@@ -88,7 +99,7 @@ def run(
     row = as_rows(np.asarray(inputs)[None], len(network.inputs))
     limit = inf if until is None else float(until)
     if mode == "ode":
-        return _integrate(network, levels, row, limit)
+        return _with_stability(network, _integrate(network, levels, row, limit), row)
     return _iterate(Stepper(network, mode, seed), levels.round(), row[0], limit)
 
 
@@ -97,6 +108,16 @@ def check_mode(mode: str, seed: int) -> None:
         raise InputError(f"unknown mode {mode!r}; choose from {', '.join(MODES)}")
     if seed < 0:
         raise InputError("the seed must not be negative")
+
+
+def _with_stability(network: Network, found: Run, row: Bits) -> Run:
+    if found.levels is None or found.period is None:
+        return found
+    shares = np.random.default_rng(0).uniform(0, _NUDGE, len(found.levels))
+    nudged = _integrate(network, found.levels + (0.5 - found.levels) * shares, row, inf)
+    returns = isclose(nudged.period or 0, found.period, rel_tol=10 * _NUDGE)
+    goes_on = nudged.ending is Ending.UNDECIDED or nudged.switching
+    return replace(found, unstable=not (returns or goes_on))
 
 
 def _integrate(network: Network, levels: Floats, row: Bits, until: float) -> Run:
@@ -113,11 +134,14 @@ def _integrate(network: Network, levels: Floats, row: Bits, until: float) -> Run
     if status == next_switch.REPEATED:
         period, levels = float(at["period"]), tracer(np.array([now]))[0]
         return Run("ode", Ending.OSCILLATING, state, now, period, raced=raced, levels=levels)
-    # An instant neuron only passes on the chatter of others.
-    sliding = np.flatnonzero(tracer.chattering & (network.taus > 0)).tolist()
-    if sliding or status == next_switch.SLIDING:
-        names = tuple(network.names[neuron] for neuron in sliding)
-        return Run("ode", Ending.SLIDING, state, now, sliding=names)
+
+    def named(chosen: Flags) -> tuple[str, ...]:
+        # An instant neuron only passes on the switches of others.
+        return tuple(network.names[n] for n in np.flatnonzero(chosen & (network.taus > 0)))
+
+    if (sliding := named(tracer.chattering)) or status == next_switch.SLIDING:
+        others = named(tracer.switching & ~tracer.chattering)
+        return Run("ode", Ending.SLIDING, state, now, sliding=sliding, switching=others)
     return Run("ode", Ending.UNDECIDED, state, now, raced=raced)
 
 

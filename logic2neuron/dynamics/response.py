@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from logic2neuron.core.arrays import Bits, Floats, Ints
 from logic2neuron.core.network import Network
-from logic2neuron.dynamics.bounds import gains
+from logic2neuron.dynamics.bounds import check_activation, gains
 
 
 class Response:
@@ -16,6 +16,7 @@ class Response:
     """
 
     def __init__(self, network: Network, activation: str = "step", gain: float | None = None):
+        check_activation(network, activation, gain)
         slopes = None if activation == "step" else gains(network, gain)
         self._width = len(network.inputs)
         self._instant = [_Group(network, layer, slopes) for layer in network.instant_layers]

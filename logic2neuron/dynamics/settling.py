@@ -35,7 +35,7 @@ def settle(
     threads: int | None = None,
 ) -> Bits:
     """Map rows x inputs to rows x outputs, on all cores. A level above 1/2 reads as 1."""
-    table = as_rows(rows, len(network.inputs))
+    network, table = network.with_delays(), as_rows(rows, len(network.inputs))
     cost = 1 if exact.applies(network, activation) else NUMERIC_COST
     parts = split_rows(network, len(table), cost, threads)
 

@@ -84,13 +84,17 @@ class Simulation:
             raise InputError("only a network has dynamics; call compile() on the source first")
         check_activation(network, activation, gain)
         _check_discrete(mode, seed, activation, dt)
+        if clock and not network.is_machine:
+            raise InputError("only a state machine takes a clock")
+        if accuracy != numeric.DEFAULT_ACCURACY and (mode != "ode" or dt is not None):
+            raise InputError("an accuracy applies only to the ODE, and not to ticks")
         clock = (
             clock or stimuli.clock_for(network, activation, gain) if network.is_machine else None
         )
         if not isinstance(stimulus, Stimulus):
             hold = clock.period if clock else stimuli.hold_time(network, activation, gain)
             if stimulus is None:
-                stimulus = stimuli.usual(network, hold)
+                stimulus = stimuli.usual(network, hold, seed=seed)
             else:
                 stimulus = stimuli.constant(
                     network, stimulus, hold * (USUAL_CYCLES if clock else 1)

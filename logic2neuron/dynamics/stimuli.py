@@ -94,5 +94,7 @@ def _held(network: Network, values: Mapping[str, int]) -> tuple[Bits, list[int]]
     """A row with `values` in it, and the places of the other inputs."""
     places, find = range(network.free_inputs), name_finder(network.inputs[: network.free_inputs])
     known = {find(name): value for name, value in values.items()}
+    if len(known) < len(values):
+        raise InputError("an input is given twice, in different letter case")
     row = as_rows([[known.get(place, 0) for place in places]], len(places))
     return row, [place for place in places if place not in known]

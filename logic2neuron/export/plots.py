@@ -61,10 +61,25 @@ def figure_file(path: PathLike, width: float = 6.5, height: float = 3.6) -> Iter
     with rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
         figure = Figure((width, height), layout="constrained")
         yield figure
+        _label_log_axes(figure)
         with replacing(path) as scratch:
             figure.savefig(scratch, format=suffix[1:], metadata=_NO_DATE.get(suffix))
     for message in dict.fromkeys(str(warning.message) for warning in caught):
         logging.getLogger(__name__).warning(printable(message))
+
+
+def _label_log_axes(figure: Figure) -> None:
+    """Matplotlib writes powers of ten as math, which the house style would show unparsed."""
+    from matplotlib.ticker import LogFormatter
+
+    class Plain(LogFormatter):
+        def __call__(self, x: float, pos: int | None = None) -> str:
+            return super().__call__(x, pos) and f"{x:g}"
+
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        if axis.get_scale() in ("log", "symlog"):
+            axis.set_major_formatter(Plain())
+            axis.set_minor_formatter(Plain())
 
 
 def save_lanes(

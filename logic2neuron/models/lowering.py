@@ -164,6 +164,8 @@ class _Lowering:
             case "x[]":
                 return self._element(*operands)
             case "x'":
+                if not operands[0].shape:
+                    raise InputError("' transposes an array; for a derivative, use its equation")
                 return self._gathered(operands[0], operands[0].places.T)
             case "@":
                 return self._product(*operands)

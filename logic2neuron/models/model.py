@@ -1,6 +1,7 @@
 """Model: named quantities and one equation for each state, with includes already merged."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from math import inf
@@ -55,6 +56,7 @@ class Model:
         else:
             settings = [settings] if isinstance(settings, str) else settings
             pairs = [_setting(one) for text in settings for one in _NEXT_SETTING.split(text)]
+        _check_distinct([name for name, _ in pairs])
         quantities = dict(self.quantities)
         for name, value in pairs:
             known = self.settable(name)
@@ -117,6 +119,12 @@ def positive(value: float | str, what: str) -> float:
     raise InputError(f"{what} must be a positive number, not {quoted(str(value))}")
 
 
+def _check_distinct(names: list[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"{quoted(name)} is set twice")
+
+
 def _setting(text: str) -> tuple[str, Node]:
     found = list(statements(Document(text, "<setting>"))) if "=" in text else []
     if len(found) != 1 or found[0].kind != "definition":
@@ -172,6 +180,7 @@ class _Draft:
     def include(self, statement: Statement, other: Model) -> None:
         prefix, names, values = statement.label, statement.nodes[::2], statement.nodes[1::2]
         given = {other.settable(n.value): value for n, value in zip(names, values, strict=True)}
+        _check_distinct([name.value for name in names])
         for name, quantity in other.quantities.items():
             scoped = quantity.scoped(prefix)
             self._declare(prefix + name, scoped._replace(value=given.get(name, scoped.value)))

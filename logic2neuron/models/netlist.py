@@ -14,11 +14,12 @@ from sympy.printing.str import StrPrinter
 
 from logic2neuron.core.errors import InputError
 from logic2neuron.export.spice import text
+from logic2neuron.models.stretches import landmarks
 from logic2neuron.models.system import Objects, System
 
 _MOST_TERMS = 2_000_000
 _LARGEST_PRODUCT = 8  # A higher power is not written out as a product.
-_NEAR_ZERO = 1e-6
+_NEAR_ZERO, _LEAST_LEVEL = 1e-6, 1e-3
 
 _above, _at_least, _abs, _exp, _floor, _tanh, _pow = map(
     sympy.Function, ("above", "at_least", "abs", "exp", "floor", "tanh", "pow")
@@ -95,6 +96,16 @@ def state_lines(
         lines.append(f"C{node} {node} 0 {text.number(seconds)}")
         lines.append(f".ic V({node})={text.number(start)}")
     return lines
+
+
+def pacing_lines(system: System, stop: float, seconds: float, dialect: str) -> list[str]:
+    """An idle source, whose corners keep the simulator from stepping over a pulse."""
+    times = dict.fromkeys(map(text.number, landmarks(system, stop) * seconds))
+    corners = [f"{time} 0" for time in times if float(time)]
+    source = text.wrapped(["Vpace pace 0 PWL(0 0", *corners]) + ")"
+    # Beside a charge of 0 any error is too large, and no step would get across a jump.
+    floor = [f".options chgtol={text.number(_LEAST_LEVEL * seconds)}"] * (dialect != "xyce")
+    return [source, "Rpace pace 0 1", *floor] if corners else []
 
 
 def analysis_lines(dialect: str, step: float, stop: float) -> list[str]:

@@ -47,6 +47,8 @@ def run_model(
     system = lower(model)
     stop = _stop(model, system, until)
     kept = _chosen(system, show)
+    if accuracy != solving.ACCURACY and (engine != "scipy" or model.notation != "differential"):
+        raise InputError("an accuracy applies only to differential equations that SciPy solves")
     times = solving.sample_times(stop, model.step or stop / _SAMPLES, len(kept))
     if model.notation != "differential":
         if engine != "scipy":
@@ -166,9 +168,9 @@ def _seconds(model: Model) -> float:
 def _circuit(
     model: Model, system: System, stop: float, dialect: str
 ) -> tuple[list[str], list[str]]:
-    from logic2neuron.models.netlist import analysis_lines, state_lines
+    from logic2neuron.models.netlist import analysis_lines, pacing_lines, state_lines
 
     nodes = [text.identifier(f"x{i}", name) for i, name in enumerate(system.names)]
     seconds, step = _seconds(model), min(model.step or stop, stop / _SPICE_STEPS)
-    lines = state_lines(system, nodes, seconds)
+    lines = state_lines(system, nodes, seconds) + pacing_lines(system, stop, seconds, dialect)
     return [*lines, *analysis_lines(dialect, step * seconds, stop * seconds)], nodes

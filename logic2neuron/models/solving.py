@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,22 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from logic2neuron.core.arrays import Floats, Ints
 from logic2neuron.core.errors import InputError, UndecidedError
+from logic2neuron.models.stretches import Stretch, stretches
 from logic2neuron.models.system import System
 
 ACCURACY = 1e-6
 type Drive = tuple[Floats, Floats]  # rising times from 0, and the levels that hold from each
+type Branches = Callable[[float, Floats], bytes]
+# A step's end, the state there, and a maker of the states within it.
+type Reached = tuple[float, Floats, Callable[[], Callable[[Floats], Floats]]]
 NO_DRIVE: Drive = np.zeros(1), np.zeros((1, 0))
 
 _MOST_VALUES = 1 << 27
 _WIDEST_BAND = 60  # LSODA takes about twice this many evaluations for a Jacobian
 _PATIENCE, _LEAST_HEADWAY = 10_000, 1e-3  # so many steps must cover this share of the run
-_FEWEST_STEPS = 1000  # for equations that read the time
-_LARGEST = 1e100
+_TOO_SHORT = 1e-13  # of the time; a solver cannot take such a step
+_BRIEF = 1e-7  # of the run; a solver that takes such steps has seen the jump itself
+_TINY, _LARGEST = 1e-5, 1e100
 
 
 def sample_times(until: float, step: float, columns: int) -> Floats:
@@ -53,33 +59,45 @@ def integrate(
     """The states `kept` at `times`, which rise from 0."""
     if not 1e-12 <= accuracy <= 0.01:
         raise InputError("the accuracy must be from 1e-12 to 0.01")
+    scale = np.where(system.initial == 0, 1, np.clip(np.abs(system.initial), 1e-20, 1))
+    values, peaks = _solve(system, times, kept, drive, accuracy, scale)
+    # Only a run shows the size of a state that starts at 0. A network's states have known sizes.
+    finer = scale.copy()
+    for places in map(system.places, () if drive[1].size else system.shapes):
+        if 0 < (peak := peaks[places].max()) < _TINY:
+            finer[places] = np.minimum(scale[places], max(peak / _TINY, 1e-20))
+    return _solve(system, times, kept, drive, accuracy, finer)[0] if any(finer < scale) else values
+
+
+def _solve(
+    system: System, times: Floats, kept: Ints, drive: Drive, accuracy: float, scale: Floats
+) -> tuple[Floats, Floats]:
+    """The samples, and the largest magnitude of each state."""
     order, method = _method(system.sparsity(drive[1].shape[1]))
     back, state, values = (
         np.argsort(order),
         system.initial[order],
         np.empty((len(times), len(kept))),
     )
-    scale = np.where(state == 0, 1, np.clip(np.abs(state), 1e-20, 1))
-    # From rest, a free step would grow until it passed over a pulse.
-    longest = min(times[1], times[-1] / _FEWEST_STEPS) if system.reads_time else np.inf
-    options = {"rtol": accuracy, "atol": 1e-3 * accuracy * scale, "max_step": longest}
+    scale, peaks = scale[order], np.abs(state)
+    options = {"rtol": accuracy, "atol": 1e-3 * accuracy * scale}
     values[0], done, places = system.initial[kept], 1, back[kept]
-    ends = np.minimum(np.append(drive[0][1:], np.inf), times[-1])
     with np.errstate(all="ignore"):
-        for start, end, levels in zip(drive[0], ends, drive[1], strict=True):
-            if start >= end:
-                break
+        for (start, end, longest), levels in _driven(stretches(system, times[-1]), drive):
             slope = _reordered(system.evaluator(levels), order, back)
             _check_bounded(system, start, slope(start, state), order)
-            solver = method(slope, start, state, end, **options)
-            for _ in _steps(solver, times[-1]):
-                _check_bounded(system, solver.t, solver.y, order)
-                if (reached := int(times.searchsorted(solver.t, "right"))) > done:
-                    values[done:reached] = solver.dense_output()(times[done:reached])[places].T
+            started = partial(method, slope, t_bound=end, max_step=longest, **options)
+            branches = system.branches(levels)
+            branch = branches and partial(_in_order, branches, back)
+            steps = _steps(started, slope, branch, start, end, state, times[-1])
+            for time, state, between in _making_headway(steps, start, times[-1]):
+                _check_bounded(system, time, state, order)
+                np.maximum(peaks, np.abs(state), out=peaks)
+                if (reached := int(times.searchsorted(time, "right"))) > done:
+                    values[done:reached] = between()(times[done:reached])[places].T
                     done = reached
-            state = solver.y
     values[done:] = state[places]
-    return values
+    return values, peaks[back]
 
 
 def _method(pattern: Any) -> tuple[Ints, Callable[..., Any]]:
@@ -99,24 +117,71 @@ def _reordered(
     return lambda time, state: slope(time, state[back])[order]
 
 
-def _steps(solver: Any, until: float) -> Iterator[None]:
-    while solver.status == "running":
-        before = solver.t
-        for _ in range(_PATIENCE):
-            try:
-                failure = solver.step()
-            except RuntimeError as error:  # the sparse factorization, when slopes are not finite
-                failure = error
-            if failure:
-                raise UndecidedError(f"the solver failed at t = {solver.t:.6g}: {failure}")
-            yield
-            if solver.status != "running":
-                return
-        if solver.t - before < _LEAST_HEADWAY * until:
-            raise UndecidedError(
-                f"the solver makes no headway at t = {solver.t:.6g}: a state runs away or "
-                "chatters at a comparison, or the run is far too long"
-            )
+def _in_order(branches: Branches, back: Ints, time: float, state: Floats) -> bytes:
+    return branches(time, state[back])
+
+
+def _driven(whole: list[Stretch], drive: Drive) -> Iterator[tuple[Stretch, Floats]]:
+    """The stretches, cut again where the drive changes, each with its levels."""
+    changes, levels = drive
+    for start, end, longest in whole:
+        first = int(changes.searchsorted(start, "right"))
+        cuts = [start, *changes[first : changes.searchsorted(end)].tolist(), end]
+        for row, span in enumerate(pairwise(cuts), first - 1):
+            yield Stretch(*span, longest), levels[row]
+
+
+def _steps(
+    started: Callable[[float, Floats], Any],
+    slope: Callable[[float, Floats], Floats],
+    branch: Branches | None,
+    time: float,
+    end: float,
+    state: Floats,
+    until: float,
+) -> Iterator[Reached]:
+    """The solver starts afresh where a state makes an equation jump within a long step."""
+    solver, before = None, branch and branch(time, state)
+    while end - time > _TOO_SHORT * end:
+        solver = solver or started(time, state)
+        try:
+            failure = solver.step()
+        except RuntimeError as error:  # the sparse factorization, when slopes are not finite
+            failure = error
+        if failure:
+            raise UndecidedError(f"the solver failed at t = {solver.t:.6g}: {failure}")
+        time, state, between = solver.t, solver.y, solver.dense_output
+        if branch and (after := branch(time, state)) != before:
+            if solver.step_size > _BRIEF * until:
+                path = between()
+                time = _first_change(branch, path, before, solver.t_old, time)
+                solver, state = None, path(time)
+                after = branch(time, state)
+            before = after
+        yield time, state, between
+    if time < end:
+        state = state + (end - time) * slope(time, state)
+        yield end, state, lambda: lambda times: np.tile(state[:, None], len(times))
+
+
+def _first_change(
+    branch: Branches, path: Callable[[float], Floats], before: bytes | None, low: float, high: float
+) -> float:
+    while low < (middle := (low + high) / 2) < high and high - low > _TOO_SHORT * high:
+        low, high = (middle, high) if branch(middle, path(middle)) == before else (low, middle)
+    return high
+
+
+def _making_headway(steps: Iterator[Reached], before: float, until: float) -> Iterator[Reached]:
+    for count, step in enumerate(steps, 1):
+        yield step
+        if count % _PATIENCE == 0:
+            if step[0] - before < _LEAST_HEADWAY * until:
+                raise UndecidedError(
+                    f"the solver makes no headway at t = {step[0]:.6g}: a state runs away or "
+                    "chatters at a comparison, or the run is far too long"
+                )
+            before = step[0]
 
 
 def _check_bounded(system: System, time: float, state: Floats, order: Ints) -> None:

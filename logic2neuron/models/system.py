@@ -45,6 +45,11 @@ FUNCTIONS: dict[str, np.ufunc] = {
     "sigmoid": special.expit,
 }
 NUMERIC = OPERATORS | FUNCTIONS
+# For each operation that jumps, which of its branches the operands are on.
+JUMPS = {name: NUMERIC[name] for name in (">", ">=", "<", "<=", "floor")} | {"mod": np.floor_divide}
+_CLIPS = {"max": np.greater, "min": np.less}
+# abs(x - 5) < 0.1 is 0 on both sides of its pulse, and only the bend of abs gives it away.
+_BRANCHES = JUMPS | _CLIPS | {"abs": np.signbit}
 
 
 class Step(NamedTuple):
@@ -90,9 +95,46 @@ class System:
     def reads_time(self) -> bool:
         return TIME in chain(self.results, *(step.operands for step in self.steps))
 
+    @cached_property
+    def timed_slots(self) -> frozenset[int]:
+        """Those that no state or drive has a part in."""
+        slots = {TIME, *self.constants}
+        for step in self.steps:
+            if step.operation != "mix" and slots.issuperset(step.operands):
+                slots.add(step.slot)
+        return frozenset(slots)
+
     def evaluator(self, drive: Floats) -> Callable[[float, Floats], Floats]:
         """The equations' right sides as a function of time and state."""
-        functions = [_numeric(step) for step in self.steps]
+        return self._on_numbers([_numeric(step) for step in self.steps], drive)
+
+    def branches(self, drive: Floats) -> Callable[[float, Floats], bytes] | None:
+        """A function of time and state that changes where a state makes an equation jump."""
+        taken: list[bytes] = []
+
+        def watched(step: Step) -> bool:
+            return step.operation in _BRANCHES and step.slot not in self.timed_slots
+
+        def noting(operation: str, *operands: Floats) -> Any:
+            taken.append((_BRANCHES[operation](*operands) + 0.0).tobytes())
+            return NUMERIC[operation](*operands)
+
+        def branches(time: float, state: Floats) -> bytes:
+            taken.clear()
+            run(time, state)
+            return b"".join(taken)
+
+        functions = [
+            partial(noting, s.operation) if watched(s) else _numeric(s) for s in self.steps
+        ]
+        run = self._on_numbers(functions, drive)
+        return (
+            branches if any(watched(s) and s.operation not in _CLIPS for s in self.steps) else None
+        )
+
+    def _on_numbers(
+        self, functions: Sequence[Callable[..., Any]], drive: Floats
+    ) -> Callable[[float, Floats], Floats]:
         # numpy is quickest with a lone number that has no axes.
         constants = {
             slot: c.reshape(()) if c.size == 1 else c for slot, c in self.constants.items()

@@ -21,6 +21,11 @@ _IMAGES |= dict.fromkeys((".pbm", ".pgm", ".ppm"), "PPM")
 _SEPARATORS = re.compile(r"""[\s,;|"']""")
 _NUMBERS, _DRAWING = re.compile(r"(?:[-+]?1|0)+"), re.compile(r"[.#*@_-]+|[.xX_-]{2,}")
 _FRACTION = re.compile(r"(?<=[01])(\.0+([eE]\+?0+)?|[eE]\+0+)\b")  # as in 1.000e+00
+_DOUBTS = {
+    r"[01]\s*[,;]\s*[,;][\s,;]*[-+01]": "has an empty cell",
+    r"[01],0+[;\t]\s*[-+01]": "has decimal commas; write plain 0 and 1",
+    r"^(?=.*-1).*0": "has both 0 and -1; use one of them for off",
+}
 _WORD = re.compile(r"[^\W\d_]")
 
 
@@ -62,6 +67,8 @@ def _image(data: bytes) -> Bits:
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             image = Image.open(io.BytesIO(data), formats=sorted(set(_IMAGES.values())))
+        if getattr(image, "is_animated", False):
+            raise InputError("this image has several frames; save each as a file of its own")
         if image.width * image.height <= MOST_UNITS:
             upright = ImageOps.exif_transpose(image)
             if upright.mode.startswith("I"):  # 16 bits, which a conversion would clip
@@ -71,6 +78,8 @@ def _image(data: bytes) -> Bits:
             return (np.asarray(grey) < 128).astype(np.uint8)
     except Image.DecompressionBombError:
         pass
+    except InputError:
+        raise
     except OSError, ValueError, SyntaxError:
         raise InputError("this image is damaged, or not PNG, GIF, BMP, JPEG or Netpbm") from None
     raise InputError(f"the limit is {MOST_UNITS:,} pixels, about 45 x 45; scale the image down")
@@ -88,6 +97,8 @@ def parse_patterns(text: str, file: str) -> list[Pattern]:
     blocks = list(_blocks(text, file))
     if not blocks:
         raise InputError("there is no pattern here; write rows of 0 and 1, or . and #", Place(file))
+    if all(block.is_drawing and np.all(block.rows) for block in blocks):
+        raise InputError("no pixel is off; draw those with . and not with blanks", Place(file))
     if len(blocks) == 1 and not blocks[0].is_drawing:
         return [Pattern("", as_picture(row)) for row in blocks[0].rows]
     for block in blocks:
@@ -117,6 +128,12 @@ def _blocks(text: str, file: str) -> Iterator[_Block]:
                 name, block = "", None
             name = line.strip(' \t#:,;"') or name
             continue
+        for sign, doubt in _DOUBTS.items():
+            if re.search(sign, _FRACTION.sub("", line)):
+                raise InputError(f"this row {doubt}", Place(file, number))
+        if block and block.is_drawing != is_drawing:
+            message = "digits and drawn rows are mixed in one block; remove any ruled line"
+            raise InputError(message, Place(file, number))
         width = width or len(row)
         if len(row) != width:
             message = f"this row has {len(row)} bits and the first has {width}"

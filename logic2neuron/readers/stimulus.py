@@ -22,6 +22,7 @@ _LEVELS = {
 }
 _WHOLE = re.compile(r"([01])[.,]0*")
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]$|N/A$|##+$)")  # but not a spreadsheet's #REF!
+_NUMBER = re.compile(r"[\d.,]+")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}(?!\d)")
 _SEPARATOR = re.compile(r"(=\s*[^\s,=]+)[\s,]+")
 
@@ -100,10 +101,13 @@ def parse(
     rows = [row for row in read_rows(text, file) if not _COMMENT.match(row.cells[0])]
     header, clock, unit = _find_header(rows, file)
     body, line = rows[rows.index(header) + 1 :], header.line
+    for above in rows[: rows.index(header)]:
+        if len(above.cells) > 1 and all(_NUMBER.fullmatch(cell) for cell in above.cells):
+            raise InputError("this row of values stands above the header", Place(file, above.line))
     try:
         find = name_finder(inputs)
         current = {find(name): value for name, value in (held or {}).items()}
-        columns = _columns(header.cells, clock, inputs, current)
+        columns = _columns(header.cells, body, clock, inputs, current)
         if not body:
             raise InputError("no row of values follows the header")
         times, values = np.empty(len(body)), np.zeros((len(body), len(inputs)), np.uint8)
@@ -137,27 +141,42 @@ def _find_header(rows: Sequence[Row], file: str) -> tuple[Row, int, str]:
 
 
 def _columns(
-    titles: Sequence[str], clock: int, inputs: Sequence[str], held: Mapping[int, int]
+    titles: Sequence[str],
+    body: Sequence[Row],
+    clock: int,
+    inputs: Sequence[str],
+    held: Mapping[int, int],
 ) -> dict[int, int]:
     """For each column of values, the place of its input."""
-    columns, taken, unknown, find = {}, set(held), [], name_finder(inputs)
+    columns, taken, unknown, find = {}, set(held), {}, name_finder(inputs)
     for column, title in enumerate(titles):
-        if column == clock or not title:
+        if column == clock or not title or (title.startswith("#") and title not in inputs):
             continue
         try:
             place = columns[column] = find(cell_name(title))
         except InputError as error:
-            unknown.append(error)
+            unknown[column] = error
             continue
         if place in taken:
             raise InputError(f"the input {quoted(inputs[place])} is given twice")
         taken.add(place)
     if missing := [name for place, name in enumerate(inputs) if place not in taken]:
         lacking = f"the input {quoted(missing[0])} has no column; add one, or hold it with --set"
-        raise unknown[0] if unknown else InputError(lacking)
-    for stray in unknown:
+        raise next(iter(unknown.values()), InputError(lacking))
+    for column, stray in unknown.items():
+        if not inputs or _holds_levels(body, column):
+            raise InputError(
+                f"{stray.message}. To skip the column, start its title with #; "
+                "to drive a gene, leave its rule out"
+            )
         logging.getLogger(__name__).warning("a column is ignored: %s", stray)
     return columns
+
+
+def _holds_levels(body: Sequence[Row], column: int) -> bool:
+    """Such a column was meant to drive something, unlike remarks or measured values."""
+    filled = [cell for _, cells in body for cell in cells[column : column + 1] if cell]
+    return bool(filled) and all(c.lower() in _LEVELS or _WHOLE.fullmatch(c) for c in filled)
 
 
 def _check_width(cells: Sequence[str], titles: Sequence[str], last_read: int) -> None:

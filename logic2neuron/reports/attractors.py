@@ -11,8 +11,11 @@ _KEPT = {True: "kept by the ODE", False: "lost in the ODE", None: "undecided in 
 
 def summary(found: Attractors) -> str:
     """The counts, and then each attractor with the variables that are 1 in its states."""
+    inputs = [f"inputs        {', '.join(found.inputs)}"] * bool(found.inputs)
     lines = [
-        f"variables     {', '.join(found.variables)}",
+        *inputs,
+        *(f"              {question}" for question in found.questions),
+        f"variables     {', '.join(found.variables[len(found.inputs) :])}",
         f"fixed points  {_count(len(found.fixed_points), found.fixed_point_count)}",
         f"cycles        {_count(len(found.cycles), found.cycle_count)}",
         f"method        {found.method}",

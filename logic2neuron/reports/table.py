@@ -93,6 +93,7 @@ def table(
     """
     if format not in _LAYOUTS:
         raise InputError(f"unknown table format {format!r}; choose from {', '.join(_LAYOUTS)}")
+    network = network.with_delays()
     network.require_feed_forward("a truth table")
     check_activation(network, activation, gain)
     plan = plan_rows(len(network.inputs), rows, chunk_size(network, activation), seed)

@@ -105,7 +105,7 @@ def read_sides(
 def boolean_function(logic: Circuit | Network) -> Circuit:
     if isinstance(logic, Circuit):
         return logic
-    logic.require_feed_forward("checking rows")
+    logic.with_delays().require_feed_forward("checking rows")
     return logic.to_circuit()
 
 

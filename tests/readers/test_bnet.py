@@ -12,6 +12,8 @@ RULES = {"next a": "00110011", "next b": "01011101", "next c": "11111111"}
         "targets, factors\na, b\nb, a & !b | c\nc, 1\n",
         "\ufeff\r\n\r\nTargets,Functions\r\n# é, a comment\r\na,(b)\r\nb,a&! b|c # more\r\nc,TRUE",
         "targets\tfactors\na\tb\nb\ta && ~b || c\nc\t, 1",
+        'targets, factors,\n"a","b",\n,,\nb,"any(a & !b, c)",,\nc,1,1.00',
+        "Gene,Rule\na, b\nb, a & !b | c\nc, 1",
         "targets; factors; probabilities\na; b; 1\nb; any(all(a, !b), c); 1\nc; !0; 1.0",
     ],
 )
@@ -36,9 +38,10 @@ def test_counting_functions(rule, values):
     assert columns(parse(f"a, {rule}\nb, b\nc, c", format="bnet"))["next a"] == values
 
 
-def test_a_name_without_a_rule_keeps_its_value(caplog):
-    assert columns(parse("a, !NF-kB", format="bnet")) == {"next a": "1010", "next NF-kB": "0101"}
-    assert "no rule, and keep their value: NF-kB" in caplog.text
+def test_a_name_without_a_rule_is_an_input(caplog):
+    circuit = parse("NFkB, !NF-kB", format="bnet")
+    assert (circuit.inputs, columns(circuit)) == (("NF-kB", "NFkB"), {"next NFkB": "1100"})
+    assert "'NF-kB' has no rule; did you mean 'NFkB'?" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -47,6 +50,8 @@ def test_a_name_without_a_rule_keeps_its_value(caplog):
         ("a, b\na, !b", "2:1: 'a' is defined twice, first on line 1"),
         ("a, b &\nb, a", "1:7: the line ends too soon"),
         ("a, b, 0.3", "1:7: probabilistic networks are not read"),
+        ("a, b, c", "1:7: 'c' stands after the rule"),
+        ("a, a\ntargets, factors", "2:1: a header must come before every rule"),
         ("a, b[-2]", "1:5: time delays are not read"),
         ("a, 2", "1:4: a gene is 0 or 1, not '2'"),
         ("a, most(a, b)", "1:4: unknown function 'most'"),

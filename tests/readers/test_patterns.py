@@ -41,6 +41,11 @@ def test_pictures_and_their_names():
         ("10\n01\n\n11", "p:4: this block has 1 rows"),
         ("missing,0,1\n0,1,1", "p:1: 'missing,0,1' is neither"),
         ("", "no pattern"),
+        ("1,,0\n0,1,", "p:1: this row has an empty cell"),
+        ("1,0;0,0\n0,0;1,0", "p:1: this row has decimal commas"),
+        ("1 0 -1", "p:1: this row has both 0 and -1"),
+        ("101\n---\n011", "p:2: digits and drawn rows are mixed"),
+        ("##  \n  ##", "no pixel is off"),
     ],
 )
 def test_faults(text, said):
@@ -61,6 +66,8 @@ def test_images_are_on_where_they_are_dark(tmp_path):
 def test_large_and_damaged_images(tmp_path):
     Image.new("1", (100, 100)).save(tmp_path / "large.png")
     (tmp_path / "damaged.png").write_bytes(b"\x89PNG\r\n")
-    for name, said in ("large", "scale the image down"), ("damaged", "is damaged"):
+    frames = [Image.new("L", (2, 2), shade) for shade in (0, 255)]
+    frames[0].save(tmp_path / "film.png", save_all=True, append_images=frames[1:])
+    for name, said in ("large", "scale the"), ("damaged", "is damaged"), ("film", "several frames"):
         with pytest.raises(InputError, match=said):
             load_patterns(tmp_path / f"{name}.png")

@@ -10,6 +10,7 @@ from logic2neuron.readers.stimulus import name_finder, parse
         "time (ns),a,t\n0,0,1\n25,1,1\n",
         "Bench 4\n\nT;A;Time [us]\r\n1;0;0\r\n;TRUE;0,025\r\n",
         "# a comment\ntime a t\n0 low high\n2.5tau 1.0 1\n",
+        "time (ns),a,t,#y\n0,0,1,0\n25,1,1,1\n",
         "time_s,a,t,Remarks,\n0,0,1,idle,\n2.5e-8,1,1,\n",
     ],
 )
@@ -26,6 +27,8 @@ def test_ways_of_writing_one_stimulus(text):
         ("time,a,cin", "s.csv:1: no row of values"),
         ("time,a,cn\n0,1,1", "s.csv:1: 'cn' is not an input; did you mean 'cin'?"),
         ("time,a\n0,1", "s.csv:1: the input 'cin' has no column"),
+        ("time,a,cin,S\n0,1,1,0\n5,1,1,1", "s.csv:1: 'S' is not an input"),
+        ("0,0,0\ntime,a,cin\n0,1,1", "s.csv:1: this row of values stands above the header"),
         ("time,a,a\n0,1,1", "s.csv:1: the input 'a' is given twice"),
         ("time,a,cin\n1,1,1", "s.csv:2: the first row must be at time 0"),
         ("time,a,cin\n0,1,", "s.csv:2: the first row needs a value for 'cin'"),

@@ -1,13 +1,13 @@
 """Where a network with state ends up when clocked, and what the ODE makes of that."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from logic2neuron.analysis.attractors import search, transitions
+from logic2neuron.analysis.attractors import search, survival, transitions
 from logic2neuron.analysis.attractors.search import SAMPLED_STARTS, State
 from logic2neuron.compiler import as_logic, compile_with
 from logic2neuron.core.circuit import Circuit
@@ -15,23 +15,11 @@ from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
 from logic2neuron.core.options import CompileOptions
-from logic2neuron.core.signals import Stimulus
-from logic2neuron.dynamics import recurrent
-from logic2neuron.dynamics.integrators.events import Tracer
-from logic2neuron.dynamics.recurrent import Ending, Run
+from logic2neuron.readers.genes.bnet import likely_slips
 
 MOST_ENUMERATED = 25  # variables; the tables then take 256 MB
 _MOST_GATE_STATES = 1 << 40  # about a minute
 _MOST_STATES_LISTED = 4096  # of one cycle
-_ODE_STARTS, _ODE_TIME = 8, 60  # states of a cycle, and a first run's length in the longest tau
-_LONGER = 30
-_ORBIT_SAMPLES = 4096
-_FATES = {
-    Ending.SETTLED: "settles in a fixed point",
-    Ending.OSCILLATING: "oscillates through other states",
-    Ending.SLIDING: "slides at a threshold",
-    Ending.UNDECIDED: "keeps switching without repeating",
-}
 
 
 @dataclass(frozen=True)
@@ -56,6 +44,8 @@ class Attractors:
     method: str
     timed_out: bool = False
     successors: transitions.Table | None = field(default=None, repr=False)
+    inputs: tuple[str, ...] = ()  # the variables that have no rule, and so never change
+    questions: tuple[str, ...] = ()  # about inputs that look like misspelt genes
 
     def as_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON. A state maps each variable to 0 or 1."""
@@ -68,6 +58,7 @@ class Attractors:
 
         return {
             "variables": list(self.variables),
+            "inputs": list(self.inputs),
             "fixed_points": [named(point.states[0]) for point in self.fixed_points],
             "cycles": [list(map(named, cycle.states)) for cycle in self.cycles],
             "fixed_point_details": list(map(details, self.fixed_points)),
@@ -90,10 +81,11 @@ def attractors(
 ) -> Attractors:
     """List up to `limit` fixed points and as many cycles, with `inputs` held and others either way.
 
-    `timeout` bounds the SAT search in seconds, and `options` are those of `compile`.
+    `seed` fixes the random starts, `timeout` is in seconds, and `options` are those of `compile`.
     """
     if limit < 1 or seed < 0 or not timeout > 0:
         raise InputError("the limit and the timeout must be positive, and the seed not negative")
+    deadline = time.monotonic() + timeout
     logic, held = as_logic(source), dict(inputs or {})
     chosen = CompileOptions(**options)
     # Where the source leaves a choice open, its network makes it.
@@ -102,19 +94,28 @@ def attractors(
     step = transitions.transition(network or logic, held)
     width = len(step.inputs)
     if width <= MOST_ENUMERATED and len(step.literals) << width <= _MOST_GATE_STATES:
-        found = _enumerated(step, limit)
+        found = _enumerated(step, limit, deadline)
     else:
-        found = _searched(step, limit, seed, timeout)
+        found = _searched(step, limit, seed, deadline)
     if logic.latches and logic.latches[0].tau is None:
         cycles = [replace(cycle, ode="follows the clock round it") for cycle in found.cycles]
     elif cycles := list(found.cycles):
         closed = close(network or compile_with(logic, chosen))
-        cycles = [_in_ode(cycle, closed, found.variables, held) for cycle in cycles]
-    return replace(found, cycles=tuple(cycles))
+        cycles = [_in_ode(cycle, closed, found.variables, held, seed, deadline) for cycle in cycles]
+    ports = logic.inputs[: len(logic.inputs) - len(logic.latches)]
+    free = tuple(name for name in ports if name not in held)
+    genes = [latch.name for latch in logic.latches if latch.tau is not None]
+    return replace(
+        found,
+        cycles=tuple(cycles),
+        timed_out=found.timed_out or any(cycle.ode == survival.OUT_OF_TIME for cycle in cycles),
+        inputs=free,
+        questions=likely_slips(free, genes),
+    )
 
 
-def _enumerated(step: Circuit, limit: int) -> Attractors:
-    table, width = transitions.successors(step), len(step.inputs)
+def _enumerated(step: Circuit, limit: int, deadline: float) -> Attractors:
+    table, width = transitions.successors(step, deadline), len(step.inputs)
     basins = transitions.basins(table)
 
     def listed(chosen: Any) -> tuple[Attractor, ...]:
@@ -137,9 +138,9 @@ def _enumerated(step: Circuit, limit: int) -> Attractors:
     return Attractors(step.inputs, listed(fixed), listed(~fixed), *counts, method, successors=table)
 
 
-def _searched(step: Circuit, limit: int, seed: int, seconds: float) -> Attractors:
-    points, more = search.fixed_points(step, limit, seconds)
+def _searched(step: Circuit, limit: int, seed: int, deadline: float) -> Attractors:
     cycles, ticks = search.sampled_cycles(step, seed)
+    points, more = search.fixed_points(step, limit, deadline - time.monotonic())
     ordered = sorted(map(_from_smallest, cycles), key=lambda states: (len(states), states))
     method = (
         f"fixed points by SAT{', which ran out of time' * (more is None)}; cycles from "
@@ -163,31 +164,17 @@ def _from_smallest(states: list[State]) -> tuple[State, ...]:
 
 
 def _in_ode(
-    cycle: Attractor, network: Network, variables: tuple[str, ...], held: Mapping[str, int]
+    cycle: Attractor,
+    network: Network,
+    variables: tuple[str, ...],
+    held: Mapping[str, int],
+    seed: int,
+    deadline: float,
 ) -> Attractor:
-    """Kept if, from one of its states, the ODE ends in an oscillation through some of them."""
-    fates, undecided = set(), False
-    for state in cycle.states[:: -(-len(cycle.states) // _ODE_STARTS)]:
-        values = {**held, **dict(zip(variables, state, strict=True))}
-        start = [values.get(name, 0) for name in network.names]
-        row = [values[name] for name in network.inputs]
-        attempt = partial(recurrent.run, network, start, inputs=row)
-        run = attempt(until=_ODE_TIME * network.taus.max())
-        if run.ending is Ending.UNDECIDED:
-            run = attempt(until=_LONGER * run.time)
-        if run.period and (shared := _orbit(network, run, row, variables) & set(cycle.states)):
-            text = f"oscillates through {len(shared)} of these states, period {run.period:.4g} tau"
-            return replace(cycle, ode=text, ode_period=run.period)
-        fates.add(_FATES[run.ending])
-        undecided |= run.ending is Ending.UNDECIDED
-    return replace(cycle, kept=None if undecided else False, ode=" or ".join(sorted(fates)))
-
-
-def _orbit(network: Network, run: Run, row: list[int], variables: tuple[str, ...]) -> set[State]:
-    """The states that an oscillation passes through, reading a level above 1/2 as 1."""
-    stimulus = Stimulus(np.zeros(1), np.array([row], np.uint8), run.period or 0)
-    numbers = {name: number for number, name in enumerate(network.signals)}
-    trace = Tracer(network, stimulus, np.array([numbers[name] for name in variables]), run.levels)
-    states = trace(np.linspace(0, stimulus.until, _ORBIT_SAMPLES)) > 0.5
-    new = np.diff(states, axis=0, prepend=~states[:1]).any(axis=1)
-    return set(map(tuple, states[new].astype(int).tolist()))
+    states = np.array(cycle.states, np.uint8)
+    values = {**held, **dict(zip(variables, cycle.states[0], strict=True))}
+    row = np.array([values[name] for name in network.inputs], np.uint8)
+    places = {name: place for place, name in enumerate(variables)}
+    columns = [places[network.names[neuron]] for neuron in np.flatnonzero(network.taus)]
+    kept, words, period = survival.fate(network, row, states[:, columns], seed, deadline)
+    return replace(cycle, kept=kept, ode=words, ode_period=period)

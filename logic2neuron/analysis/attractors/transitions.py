@@ -1,6 +1,8 @@
 """The map from a state to the next, as a circuit and as a table over all states."""
 
+import time
 from collections.abc import Mapping
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +10,7 @@ from numpy.typing import NDArray
 
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import Circuit, Latch, translate
-from logic2neuron.core.errors import InputError
+from logic2neuron.core.errors import InputError, UndecidedError
 from logic2neuron.core.evaluation import cone_values, variable_columns
 from logic2neuron.core.network import Network
 from logic2neuron.runtime.kernels import kernel
@@ -64,13 +66,15 @@ def _cut_open(network: Network) -> Network:
     return Network.of(inputs, neurons, outputs, latches=latches, name=network.name)
 
 
-def successors(step: Circuit) -> Table:
+def successors(step: Circuit, deadline: float = inf) -> Table:
     """For each state the next one, both numbered with the first variable most significant."""
     width, gates, literals = len(step.inputs), step.cone(), step.output_literals.tolist()
     low = min(width, _CHUNK_BITS)
     size, table = 1 << low, np.zeros(1 << width, np.int32)
     ones = (1 << size) - 1
     for number, chunk in enumerate(table.reshape(-1, size)):
+        if time.monotonic() > deadline:
+            raise UndecidedError("the time ran out while following the states; raise --timeout")
         high = [ones * (number >> place & 1) for place in reversed(range(width - low))]
         leaves = dict(enumerate([*high, *variable_columns(low)], 1))
         for column in cone_values(gates, leaves, ones, literals):

@@ -1,6 +1,8 @@
 """Gene networks in the `.bnet` format of BoolNet and PyBoolNet."""
 
 import logging
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,15 +12,18 @@ from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.errors import printable
 from logic2neuron.readers.grammar import Grammar, Refusal, Tokens, offset_of
-from logic2neuron.readers.netlist import Netlist
+from logic2neuron.readers.netlist import Netlist, suggestion
 from logic2neuron.readers.operations import Apply, Expression, gate
 from logic2neuron.readers.text import Document, quoted
 
 _CONSTANTS = {"0": gate("false"), "false": gate("false"), "1": gate("true"), "true": gate("true")}
-_HEADERS = {("targets", "factors"), ("targets", "functions")}
+_HEADER = re.compile(
+    r"(target|gene|node|variable)s?,(factor|function|rule|formula|expression)s?", re.IGNORECASE
+)
+_CERTAIN = re.compile(r"1(\.0*)?")
 # For a number n: the fewest operands that must be true, and the fewest that are too many.
 _COUNTS = {"sumgt": (1, None), "sumlt": (None, 0), "sumis": (0, 1)}
-_MOST_NAMED = 8
+_MOST_NAMED, _MOST_COMPARED = 8, 50
 
 
 def _between(least: int | None, excess: int | None, operands: list[Expression]) -> Expression:
@@ -43,11 +48,9 @@ def _value(part: Token | Expression) -> Expression:
 
 
 class _Rules(Tokens):
-    def rule(self, parts: list[Any]) -> tuple[Token, Expression]:
-        gene, rule, *share = parts
-        if share and share[0].lower() not in ("probabilities", "1", "1.0"):
-            raise Refusal("probabilistic networks are not read; give each gene one rule", share[0])
-        return gene, _value(rule)
+    def rule(self, parts: list[Any]) -> tuple[Token, Expression, Token | None]:
+        gene, rule, share = (*parts, None)[:3]
+        return gene, _value(rule), share
 
     def any_of(self, parts: list[Any]) -> Any:
         return gate("or", *map(_value, parts)) if len(parts) > 1 else parts[0]
@@ -85,28 +88,50 @@ def _explain(culprit: str, offset: int) -> str | None:
     return "time delays are not read; add a gene for each step of the delay" if delayed else None
 
 
+def likely_slips(inputs: Sequence[str], genes: Sequence[str]) -> tuple[str, ...]:
+    """A question about each of the first few `inputs` that is spelt much like one of `genes`."""
+    hints = ((name, suggestion(name, genes)) for name in inputs[:_MOST_COMPARED])
+    return tuple(f"{quoted(name)} has no rule{hint}" for name, hint in hints if hint)
+
+
 def parse(document: Document) -> Circuit:
     netlist = Netlist(document)
-    for gene, rule in _GRAMMAR.parse(document, explain=_explain, text=document.text + "\n"):
-        if isinstance(rule, str) and (gene.lower(), rule.lower()) in _HEADERS:
+    lines = _GRAMMAR.parse(document, explain=_explain, text=document.text + "\n")
+    genes = dict.fromkeys(str(gene) for gene, _, _ in lines)
+    for number, (gene, rule, share) in enumerate(lines):
+        offset = offset_of(gene)
+        if isinstance(rule, str) and rule not in genes and _HEADER.fullmatch(f"{gene},{rule}"):
+            if number:
+                raise document.error("a header must come before every rule", offset)
             continue
+        if share and not _CERTAIN.fullmatch(share):
+            raise document.error(_third_column(share), offset_of(share))
         if gene.lower() in _CONSTANTS or not gene.strip("0123456789."):
-            raise document.error(f"{quoted(gene)} is a value, and names no gene", offset_of(gene))
-        _add_gene(netlist, str(gene), rule, offset_of(gene))
+            raise document.error(f"{quoted(gene)} is a value, and names no gene", offset)
+        netlist.add_latch(str(gene), f"next {gene}", 0, offset)
+        netlist.assign(f"next {gene}", rule, offset)
     if not netlist.latches:
         raise document.error("there is no rule; is the file cut short?", document.end)
-    read = dict.fromkeys(name for names in netlist.reads.values() for name in names)
-    if unruled := [name for name in read if name not in netlist.offsets]:
-        names = printable(", ".join(unruled[:_MOST_NAMED])) + ", ..." * (len(unruled) > _MOST_NAMED)
-        logging.getLogger(__name__).warning(
-            "%s: these have no rule, and keep their value: %s", document.file, names
-        )
-    for name in unruled:
-        _add_gene(netlist, name, name, 0)
+    _add_inputs(netlist)
     circuit = netlist.resolve()
     return replace(circuit, latches=tuple(replace(gene, tau=1.0) for gene in circuit.latches))
 
 
-def _add_gene(netlist: Netlist, gene: str, rule: Expression, offset: int) -> None:
-    netlist.add_latch(gene, f"next {gene}", 0, offset)
-    netlist.assign(f"next {gene}", rule, offset)
+def _third_column(cell: Token) -> str:
+    if cell.strip("0123456789."):
+        return f"{quoted(cell)} stands after the rule; join regulators with & or |"
+    return "probabilistic networks are not read; give each gene one rule"
+
+
+def _add_inputs(netlist: Netlist) -> None:
+    """In this format, a name that has no rule is an input."""
+    read = dict.fromkeys(name for names in netlist.reads.values() for name in names)
+    inputs = [name for name in read if name not in netlist.offsets]
+    if not inputs:
+        return
+    names = printable(", ".join(inputs[:_MOST_NAMED])) + ", ..." * (len(inputs) > _MOST_NAMED)
+    slips = likely_slips(inputs, [gene.name for gene in netlist.latches])
+    for note in f"these have no rule, and are inputs: {names}", *slips:
+        logging.getLogger(__name__).warning("%s: %s", netlist.document.file, note)
+    for name in inputs:
+        netlist.add_input(name, 0)

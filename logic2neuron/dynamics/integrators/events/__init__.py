@@ -65,8 +65,16 @@ class Tracer:
     @property
     def chattering(self) -> Flags:
         """For each neuron, whether it has slid lately, even if only now and then."""
-        now, slid = self.progress["now"], self._system.signals["slid"][self._width :]
-        return np.asarray(now - slid <= min(self.progress["patience"], now / 4))
+        return self._lately("slid")
+
+    @property
+    def switching(self) -> Flags:
+        """For each neuron, whether it has switched lately."""
+        return self._lately("last")
+
+    def _lately(self, event: str) -> Flags:
+        now, then = self.progress["now"], self._system.signals[event][self._width :]
+        return np.asarray(now - then <= min(self.progress["patience"], now / 4))
 
     def _follow(self, times: Floats, values: Floats, watching: bool) -> tuple[int, int]:
         self.progress["work"] = _SLICE
