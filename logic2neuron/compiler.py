@@ -8,7 +8,7 @@ import numpy as np
 
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.derivation import Derivation
-from logic2neuron.core.errors import UndecidedError
+from logic2neuron.core.errors import FaultError
 from logic2neuron.core.memory import collector_paused
 from logic2neuron.core.network import Network
 from logic2neuron.core.options import CompileOptions, Tighten
@@ -42,9 +42,9 @@ def compile_with(source: object, asked: CompileOptions, tighten: Tighten | None 
     if network.latches:
         network.require_margins()
     if fault := _fault(logic, network, options):
-        raise UndecidedError(
+        raise FaultError(
             f"the compiled network failed its check ({fault}) and is withheld; "
-            "this is a fault in logic2neuron, which a lower effort may avoid"
+            "this is a fault in logic2neuron, so please report it; a lower effort may avoid it"
         )
     return network
 

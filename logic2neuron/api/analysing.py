@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from logic2neuron.reports.timing import Timing
     from logic2neuron.reports.tolerance import Study
 
-_SAT_SECONDS = 60.0
+_SEARCH_SECONDS = 60.0
 
 
 @verb
@@ -130,7 +130,7 @@ def attractors(
         set: Hold inputs at values, as in a=1,b=0.
         limit: How many fixed points, and how many cycles, to list at most.
         seed: The seed of the starts, where there are too many states to follow them all.
-        timeout: The seconds that everything may take. By default only SAT has a limit, 60.
+        timeout: The seconds that everything may take. By default the search alone may take 60.
         output: Draw the state graph to a .svg, .png, .pdf or .dot file.
     """
     from logic2neuron.analysis import attractors
@@ -144,8 +144,8 @@ def attractors(
         free = logic.inputs[: len(logic.inputs) - len(logic.latches)]
         if set and not free:
             raise InputError("this source has no inputs; hold a gene with --fix")
-        # The other half is for cycles, and for what the ODE makes of them.
-        seconds = _SAT_SECONDS if timeout is None else jobs.current().seconds_left / 2
+        # The search ends a little early, so that what it has found can still be handed in.
+        seconds = _SEARCH_SECONDS if timeout is None else 0.9 * jobs.current().seconds_left
         held = values.settings(set, free, level)
         found = attractors.attractors(
             logic, lambda: compiled(logic, options), held, limit, seed, seconds

@@ -64,7 +64,7 @@ def table(
     plan = Rows.of(len(logic.inputs), "all" if rows is None else rows, 1, seed)
     if not plan.is_complete:
         logging.getLogger(__name__).warning("this is %s", plan.describe())
-    network = compiled(logic, options, [backend.tighten])
+    network = compiled(logic, options, [backend.tighten]).with_delays()
     network.require_feed_forward("a truth table")
     network = network.adopt(backend.built(network))
     plan = replace(plan, chunk_size=backend.reach(network).chunk_size)

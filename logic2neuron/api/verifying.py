@@ -124,9 +124,10 @@ def verify(
 
 def _chosen(engines: Names | None, known: Mapping[str, Engine]) -> dict[str, Engine]:
     names = [name.lower() for name in values.names(engines or ())]
+    purpose = "" if "proof" in known else " for spikes"
     for name in names:
         if name not in known:
-            raise InputError(f"the engine {name!r} cannot run here; choose from {', '.join(known)}")
+            raise InputError(f"unknown engine {name!r}{purpose}; choose from {', '.join(known)}")
     return {name: known[name] for name in names}
 
 

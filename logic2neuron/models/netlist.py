@@ -14,14 +14,14 @@ from sympy.printing.str import StrPrinter
 
 from logic2neuron.core.errors import InputError
 from logic2neuron.export.spice import text
-from logic2neuron.models.breakpoints import breakpoints
-from logic2neuron.models.system import Objects, System
+from logic2neuron.models.stretches import landmarks
+from logic2neuron.models.system import JUMPS, Objects, System
 
 _MOST_TERMS = 2_000_000
 _LARGEST_PRODUCT = 8  # A higher power is not written out as a product.
 _NEAR_ZERO, _TINY = 1e-6, 1e-30
 _USUAL, _SMOOTH = "reltol=1e-5", "reltol=1e-8 trtol=1"
-_JUMPS, _SMALL_STATE = (">", ">=", "<", "<=", "floor", "mod"), 0.01
+_SMALL_STATE = 0.01
 _NOW = "now"  # Xyce searches for a breakpoint in each comparison of `time`, at every evaluation.
 
 _above, _at_least, _abs, _exp, _floor, _tanh, _pow, _sqrt = map(
@@ -119,15 +119,15 @@ def analysis_lines(dialect: str, step: float, stop: float, tolerance: str = _USU
 
 def tolerance_for(system: System, seconds: float) -> str:
     """As tight as ngspice can bear. No step is short enough for a jump from a state of 0."""
-    if any(step.operation in _JUMPS for step in system.steps):
+    if any(step.operation in JUMPS for step in system.steps):
         return f"{_USUAL} chgtol={text.number(_SMALL_STATE * seconds)}"
     return _SMOOTH
 
 
 def breakpoint_lines(system: System, seconds: float, stop: float) -> list[str]:
     """A source that does nothing, but whose corners the simulator must visit."""
-    times = breakpoints(system, stop) * seconds if system.reads_time else np.empty(0)
-    corners = [f"{time:.15g} 0" for time in times.tolist()]
+    times = dict.fromkeys(f"{time:.15g}" for time in landmarks(system, stop) * seconds)
+    corners = [f"{time} 0" for time in times if float(time)]
     return [text.wrapped(["Vbreaks breaks 0 PWL(0 0", *corners]) + ")"] * bool(corners)
 
 

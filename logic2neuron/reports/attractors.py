@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from logic2neuron.analysis import attractors
 from logic2neuron.analysis.attractors import Attractor
+from logic2neuron.analysis.attractors.search import State
 from logic2neuron.core.errors import printable
-from logic2neuron.reports.base import Report
+from logic2neuron.reports.base import Json, Report
 
 _MOST_STATES_SHOWN = 32
 _KEPT = {True: "kept by the ODE", False: "lost in the ODE", None: "undecided in the ODE"}
@@ -21,14 +22,39 @@ class Attractors(Report, attractors.Attractors):
     def exit_status(self) -> int:
         return 3 if self.timed_out else 0
 
+    def as_dict(self) -> Json:
+        """Plain values, ready for JSON. A state maps each variable to 0 or 1."""
+
+        def named(state: State) -> dict[str, int]:
+            return dict(zip(self.variables, state, strict=True))
+
+        def details(of: Attractor) -> Json:
+            return {key: value for key, value in vars(of).items() if key != "states"}
+
+        return {
+            "variables": list(self.variables),
+            "inputs": list(self.inputs),
+            "fixed_points": [named(point.states[0]) for point in self.fixed_points],
+            "cycles": [list(map(named, cycle.states)) for cycle in self.cycles],
+            "fixed_point_details": list(map(details, self.fixed_points)),
+            "cycle_details": list(map(details, self.cycles)),
+            "fixed_point_count": self.fixed_point_count,
+            "cycle_count": self.cycle_count,
+            "method": self.method,
+            "timed_out": self.timed_out,
+        }
+
     def __str__(self) -> str:
         return _summary(self)
 
 
 def _summary(found: Attractors) -> str:
     """The counts, and then each attractor with the variables that are 1 in its states."""
+    inputs = [f"inputs        {', '.join(found.inputs)}"] * bool(found.inputs)
     lines = [
-        f"variables     {', '.join(found.variables)}",
+        *inputs,
+        *(f"              {question}" for question in found.questions),
+        f"variables     {', '.join(found.variables[len(found.inputs) :])}",
         f"fixed points  {_count(len(found.fixed_points), found.fixed_point_count)}",
         f"cycles        {_count(len(found.cycles), found.cycle_count)}",
         f"method        {found.method}",

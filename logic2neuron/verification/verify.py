@@ -48,7 +48,7 @@ def _report(job: jobs.Job, engine: str, label: str, done: int, total: int) -> No
 def boolean_function(logic: Circuit | Network) -> Circuit:
     if isinstance(logic, Circuit):
         return logic
-    logic.require_feed_forward("checking rows")
+    logic.with_delays().require_feed_forward("checking rows")
     return logic.to_circuit()
 
 

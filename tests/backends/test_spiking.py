@@ -140,7 +140,7 @@ def test_the_exported_deck_measures_the_table(program, tmp_path):
         ("a", {"neuron": "art"}, "a neuron needs differential equations"),
         ("a", {"neuron": "passive-cable"}, "must be a single number"),
         ("a & b", {"style": "literal"}, "no margin for spikes"),
-        ("a", {"engines": "proof"}, "'proof' cannot run here"),
+        ("a", {"engines": "proof"}, "'proof' for spikes"),
         (
             Network.of("abc", [Neuron("y", (0, 1, 2), (9, 9, 1), 10)], {"y": 3}),
             {},

@@ -70,7 +70,7 @@ def test_export(cli, tmp_path):
         (["run", "art", "--until", "nan"], "must be a positive number"),
         (["run", "art", "--until", "1e15"], "too many to hold"),
         (["run", "art", "--show", "Q"], "is not a state"),
-        (["run", "art", "-o", "x.txt"], "a run is saved as"),
+        (["run", "art", "-o", "x.txt"], "must end in .csv"),
         (["run", "art", "--engine", "ngspice"], "a circuit has no ticks"),
         (["export", "art", "-o", "x.v"], "written as a SPICE deck"),
         (["list", "--folder", "no/such/folder"], "no such folder"),

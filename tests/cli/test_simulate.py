@@ -48,7 +48,7 @@ def test_ngspice_follows_our_waveform(cli, program):
         (["--dt", "2"], "must not exceed 1"),
         (["--style", "literal"], "constant inputs"),
         (["--level", "cmos"], "--engine"),
-        (["-o", "w.txt"], "saved as .csv"),
+        (["-o", "w.txt"], "must end in .csv"),
     ],
 )
 def test_bad_options_exit_with_the_cause(cli, options, message):

@@ -35,7 +35,7 @@ def test_logic_courses_begin_with_the_true_rows(cli):
 
 
 def test_a_column_for_each_neuron():
-    found = table("y = a ^ b", neurons=True, style="gates")
+    found = table("y = a ^ b", neurons=True, max_fan_in=2)
     assert set(found.network.names) == set(found.outputs) and found.outputs[-1] == "y"
     frame = found.to_pandas()
     for neuron in found.network.neurons:

@@ -11,7 +11,7 @@ from logic2neuron import compile, compiler, parse
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import Kind, translate
-from logic2neuron.core.errors import UndecidedError
+from logic2neuron.core.errors import FaultError
 from logic2neuron.core.options import STYLES, CompileOptions
 from logic2neuron.proof import equivalence
 from tests.support import truth_table
@@ -193,7 +193,7 @@ def test_the_unbroken_compiler_passes(checked, style):
 def test_a_broken_step_is_caught(monkeypatch, checked, step, fault, style, options):
     compile(SOURCE, style=style, effort=0, **options)  # so that nothing is imported while broken
     break_everywhere(monkeypatch, step, fault)
-    with pytest.raises(UndecidedError, match="failed its check"):
+    with pytest.raises(FaultError, match="failed its check"):
         compile(SOURCE, style=style, effort=0, **options)
     assert (steady_outputs(checked[-1]) != RIGHT).any(), "the mutant is harmless"
 
@@ -201,14 +201,14 @@ def test_a_broken_step_is_caught(monkeypatch, checked, step, fault, style, optio
 @pytest.mark.parametrize("part", ["inputs", "outputs"])
 def test_ports_under_the_wrong_names_are_caught(monkeypatch, part):
     break_everywhere(monkeypatch, "core.network:Network.of", field(part, lambda names: names[::-1]))
-    with pytest.raises(UndecidedError, match=f"its {part} are not"):
+    with pytest.raises(FaultError, match=f"its {part} are not"):
         compile(SOURCE, style="gates")
 
 
 def test_an_overstated_margin_is_caught(monkeypatch):
     wider = result(lambda ends: (ends[0] - 1, ends[1] + 1))
     break_everywhere(monkeypatch, "core.gaps:gap", wider)
-    with pytest.raises(UndecidedError, match="switches in the wrong place"):
+    with pytest.raises(FaultError, match="switches in the wrong place"):
         compile("a & b")
 
 

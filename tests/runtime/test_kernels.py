@@ -36,7 +36,11 @@ def run(tmp_path):
         (tmp_path / "constants").mkdir(exist_ok=True)
         (tmp_path / "constants" / "deep.py").write_text(f"VALUE = {value}")
         command = [sys.executable, "-B", tmp_path / "whole.py"]
-        return subprocess.check_output(command, env=os.environ | environment, text=True).split()
+        return subprocess.check_output(
+            command,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)} | environment,
+            text=True,
+        ).split()
 
     return run
 

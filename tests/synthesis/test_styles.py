@@ -8,7 +8,7 @@ from hypothesis import given, strategies as st
 from benchmarks import abc_peer
 from benchmarks.circuits import random_cnf, ripple_adder
 from logic2neuron import InputError, compile, compiler, load, parse
-from logic2neuron.core.errors import UndecidedError
+from logic2neuron.core.errors import FaultError
 from logic2neuron.core.options import STYLES
 from tests.support import random_circuit, truth_table
 
@@ -104,7 +104,7 @@ def test_deep_circuits_do_not_recurse():
 def test_a_synthesis_fault_is_an_error_and_writes_nothing(monkeypatch, cli, tmp_path):
     wrong = compile("a | b")
     monkeypatch.setattr(compiler, "synthesize", lambda *_: wrong)
-    with pytest.raises(UndecidedError, match="failed its check"):
+    with pytest.raises(FaultError, match="failed its check"):
         compile("a & b")
     assert cli("compile", "a & b", "-o", tmp_path / "net.json").exit_code == 3
     assert not list(tmp_path.iterdir())

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from logic2neuron import InputError, compile, load, parse, save, verify
+from logic2neuron.backends.ode import Ode
 from logic2neuron.core import closing
 from logic2neuron.dynamics.clocking import Clock, random_rows
 from logic2neuron.dynamics.rows import read_levels
@@ -45,7 +46,7 @@ def test_the_ode_and_ngspice_agree_with_icarus(name, corpus, program, tmp_path):
     rows = random_rows(machine, 1000)
     expected = in_icarus(program, path, circuit, rows, tmp_path)
     assert len(np.unique(expected, axis=0)) > 5
-    assert np.array_equal(read_levels(cycles.levels(machine, rows)), expected)
+    assert np.array_equal(read_levels(Ode().cycles(machine, rows)), expected)
     for level in "behavioral", "cmos":
         found = run_cycles(machine, rows[:50], DeckOptions(level=level))
         assert np.array_equal(read_levels(found), expected[:50])
