@@ -76,6 +76,7 @@ class Job:
         return api.parse(text, format="csv", outputs=["y"])
 
 
+NEURON = "hodgkin-huxley"
 CALLS = {
     "parse": lambda job: api.parse(job.formula),
     "load": lambda job: api.load(job.file),
@@ -85,10 +86,10 @@ CALLS = {
     "verify": lambda job: api.verify(job.network, against=job.circuit, rows=1024),
     "write_report": lambda job: api.write_report(job.verdict, "report.html"),
     "Network.settle": lambda job: job.network.settle(job.rows),
-    "table": lambda job: "".join(api.table(job.network, rows=1024)),
-    "equations": lambda job: api.equations(job.network),
+    "table": lambda job: api.table(job.network, rows=1024).text("csv"),
+    "equations": lambda job: api.equations(job.network).text,
     "certify": lambda job: api.certify(job.network, "sigmoid"),
-    "simulate": lambda job: api.simulate(job.network, job.stimulus, step=0.05),
+    "simulate": lambda job: api.simulate(job.network, job.stimulus, step=0.05, show="all").values,
     "save_waveforms": lambda job: api.save_waveforms(job.waveforms, "waves.vcd"),
     "timing": lambda job: api.timing(job.network, rows=1024),
     "tolerance": lambda job: api.tolerance(job.network, spreads=[0.02], samples=20, rows=32),
@@ -104,9 +105,11 @@ CALLS = {
     "load_model": lambda _: api.load_model("hodgkin-huxley"),
     "run_model": lambda job: api.run_model("passive-cable", {"N": job.size}),
     "export_model": lambda job: api.export_model("passive-cable", "cable.cir", {"N": job.size}),
-    "export_spiking": lambda job: api.export_spiking(job.few, "spikes.cir", stimulus=_row(job)),
-    "simulate_spiking": lambda job: api.simulate_spiking(job.few, stimulus=_row(job)),
-    "verify_spiking": lambda job: api.verify_spiking(job.few, rows=2),
+    "parse_model": lambda _: api.parse_model("state x = 1\ndx/dt = -x"),
+    "show_model": lambda job: api.show_model("passive-cable", {"N": job.size}),
+    "save, spikes": lambda job: api.save(job.few, "spikes.cir", set=_row(job), neuron=NEURON),
+    "simulate, spikes": lambda job: api.simulate(job.few, _row(job), neuron=NEURON),
+    "verify, spikes": lambda job: api.verify(job.few, rows=2, neuron=NEURON),
 }
 
 

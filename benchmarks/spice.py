@@ -15,8 +15,10 @@ from benchmarks.common import QUICK, best_time, corpus, print_header, print_row,
 from logic2neuron import compile, load, save, verify
 from logic2neuron.core.evaluation import evaluate
 from logic2neuron.export.spice import text
-from logic2neuron.export.spice.simulator import CORES, Deck, run_all
+from logic2neuron.export.spice.simulator import Deck, run
+from logic2neuron.runtime.jobs import Job
 
+CORES = Job().threads
 TAU = 1e-6
 BAND = 0.1
 
@@ -60,11 +62,13 @@ def naive_deck(circuit, gates, rows):
 def naive_levels(circuit, gates, rows):
     """On every core too, one deck to each."""
 
-    def read(times, found):
+    def levels(number):
+        deck, times = naive_deck(circuit, gates, parts[number])
+        found = run(deck)
         return np.column_stack([np.interp(times, found.times, v) for v in found.values.T])
 
     parts = np.array_split(rows, min(CORES, len(rows)))
-    return np.vstack(run_all(parts, lambda part: naive_deck(circuit, gates, part), read))
+    return np.vstack(Job().each(levels, len(parts)))
 
 
 def time_naive(circuit, gates, count):

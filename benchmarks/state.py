@@ -35,7 +35,7 @@ GENES = 12 if QUICK else 24
 def by_simulate(machine, closed, clock, rows):
     stimulus, names = clock.cycles(rows), [closed.signals[n] for n in closed.output_signals]
     # A fresh copy, so that each run prepares the machine as a user's first does.
-    waves = simulate(replace(machine), stimulus, signals=names, step=clock.period)
+    waves = simulate(replace(machine), stimulus, show=names, step=clock.period)
     return waves.values[waves.times.searchsorted(clock.readings(stimulus.until) - 1e-6)]
 
 

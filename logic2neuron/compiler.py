@@ -1,8 +1,9 @@
 """Synthesis followed by its proof: no network leaves here unchecked."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,39 +15,39 @@ from logic2neuron.core.network import Network
 from logic2neuron.core.options import CompileOptions, Tighten
 from logic2neuron.proof.duplicates import find_duplicates
 from logic2neuron.proof.equivalence import prove
-from logic2neuron.proof.outcomes import Proved
+from logic2neuron.proof.outcomes import Outcome, Proved
 from logic2neuron.proof.switching import switches_at_thresholds
 from logic2neuron.synthesis.styles import synthesize
 
 _FEWEST_GATES_WITH_TWINS = 500
 
 
-def compile(source: object, **options: Any) -> Network:
-    """Compile a Circuit, a formula, a Path or a sympy expression to a network that is proved equal.
-
-    The options are `style`, `max_fan_in`, `max_weight_sum`, `optimize`, `effort` and `tolerance`.
-    A Network is returned as it stands, and takes none of them.
-    """
-    return compile_with(source, CompileOptions(**options))
+class Compiled(NamedTuple):
+    network: Network
+    proof: Proved | None  # None for a network that was given, and is used as it stands
 
 
 @collector_paused()
-def compile_with(source: object, asked: CompileOptions, tighten: Tighten | None = None) -> Network:
-    """`tighten` narrows the options to what a deck or a neuron model can bear."""
-    logic = as_logic(source)
+def compile(
+    source: object, asked: CompileOptions | None = None, limits: Iterable[Tighten] = ()
+) -> Compiled:
+    """Each of `limits` narrows the options to what a deck or a neuron model can bear."""
+    logic, options = as_logic(source), asked or CompileOptions()
     if isinstance(logic, Network):
-        asked.refuse_for_a_network()
-        return logic
-    options = tighten(asked) if tighten else asked
+        options.refuse_for_a_network()
+        return Compiled(logic, None)
+    for tighten in limits:
+        options = tighten(options)
     network = _synthesize_once_each(logic, options)
     if network.latches:
         network.require_margins()
-    if fault := _fault(logic, network, options):
+    outcome = _check(logic, network, options)
+    if not isinstance(outcome, Proved):
         raise FaultError(
-            f"the compiled network failed its check ({fault}) and is withheld; "
+            f"the compiled network failed its check ({outcome}) and is withheld; "
             "this is a fault in logic2neuron, so please report it; a lower effort may avoid it"
         )
-    return network
+    return Compiled(network, outcome)
 
 
 def as_logic(source: object) -> Circuit | Network:
@@ -81,7 +82,7 @@ def _may_have_twins(circuit: Circuit) -> bool:
     return len(deep) >= len(circuit.kinds) // 10
 
 
-def _fault(source: Circuit, network: Network, options: CompileOptions) -> str | None:
+def _check(source: Circuit, network: Network, options: CompileOptions) -> Outcome | str:
     for part in "inputs", "outputs", "latches":
         if getattr(network, part) != getattr(source, part):
             return f"its {part} are not the source's"
@@ -90,5 +91,4 @@ def _fault(source: Circuit, network: Network, options: CompileOptions) -> str | 
         return "it breaks its limits"
     if not switches_at_thresholds(network):
         return "a neuron switches in the wrong place"
-    outcome = prove(source, network)
-    return None if isinstance(outcome, Proved) else str(outcome)
+    return prove(source, network)

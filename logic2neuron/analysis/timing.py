@@ -75,7 +75,7 @@ def timing(
     seed: int = 0,
 ) -> Timing:
     """Certify the settling time, and search rows and changes of one input for the worst cases."""
-    job, network = jobs.current(), Network.adopt(compile(source))
+    job, network = jobs.current(), Network.adopt(compile(source).network)
     if network.has_genes:
         raise InputError(
             "a gene's rule takes no time, and the genes need never settle; "

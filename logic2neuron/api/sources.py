@@ -4,12 +4,11 @@ import logging
 import os
 from collections.abc import Iterable
 from dataclasses import fields
-from functools import reduce
 from typing import Any
 
 from logic2neuron.api import values
 from logic2neuron.api.options import Compiling, Reading
-from logic2neuron.compiler import as_logic, compile_with
+from logic2neuron.compiler import as_logic, compile
 from logic2neuron.core import network as core
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.errors import InputError, printable
@@ -44,19 +43,18 @@ def read(source: object, options: Reading, label: str = "read as") -> Circuit | 
     return public(logic)
 
 
-def compiled(
-    logic: Circuit | Network, options: Compiling, limits: Iterable[Tighten] = ()
-) -> Network:
-    """Each of `limits` narrows the options to what a back end can bear."""
+def compile_options(options: Compiling) -> CompileOptions:
     known = {field.name for field in fields(CompileOptions)}
     asked: dict[str, Any] = {name: value for name, value in options.items() if name in known}
     if "tolerance" in asked:
         asked["tolerance"] = values.share(asked["tolerance"])
+    return CompileOptions(**asked)
 
-    def tighten(chosen: CompileOptions) -> CompileOptions:
-        return reduce(lambda so_far, limit: limit(so_far), limits, chosen)
 
-    return Network.adopt(compile_with(logic, CompileOptions(**asked), tighten))
+def compiled(
+    logic: Circuit | Network, options: Compiling, limits: Iterable[Tighten] = ()
+) -> Network:
+    return Network.adopt(compile(logic, compile_options(options), limits).network)
 
 
 def network_of(source: object, options: Compiling, limits: Iterable[Tighten] = ()) -> Network:

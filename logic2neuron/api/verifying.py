@@ -58,11 +58,13 @@ def verify(
         raster: With spiking neurons, plot the spikes of the first rows to this file.
     """
     from logic2neuron.api.realising import Setup
-    from logic2neuron.api.sources import compiled
+    from logic2neuron.api.sources import compile_options
+    from logic2neuron.compiler import compile
     from logic2neuron.dynamics.bounds import check_activation
     from logic2neuron.dynamics.clocking import check_cycles
     from logic2neuron.dynamics.rows import Rows
     from logic2neuron.export.plots import plot_suffix
+    from logic2neuron.network import Network
     from logic2neuron.reports.verdict import Verdict
     from logic2neuron.verification.claims import Claim
     from logic2neuron.verification.engines import ENGINES, SPIKING_ENGINES
@@ -85,13 +87,24 @@ def verify(
             Rows.of(len(spec.inputs), rows, 1, seed)  # Refuse a hopeless sweep before any work.
         if cycles is not None and check_cycles(cycles) and not logic.latches:
             raise InputError("the source has no latches, and so no cycles to run")
-        network = compiled(logic, options, [backend.tighten for backend in backends.values()])
+        limits = [backend.tighten for backend in backends.values()]
+        plain, proof = compile(logic, compile_options(options), limits)
+        network = Network.adopt(plain)
         check_activation(network, setup.activation, setup.gain)
         kind = setup.activation if setup.neuron is None else setup.calibration.model.name
-        seconds = _PROOF_SECONDS if timeout is None else inf
-        compared, named = other is not None, bool(chosen)
         claim = Claim(
-            spec, network, logic, compared, kind, setup.gain, rows, seed, seconds, named, cycles
+            spec=spec,
+            network=network,
+            source=logic,
+            source_proof=proof,
+            compared=other is not None,
+            activation=kind,
+            gain=setup.gain,
+            rows=rows,
+            seed=seed,
+            seconds=_PROOF_SECONDS if timeout is None else inf,
+            chosen=bool(chosen),
+            cycles=cycles,
         )
         said = [
             *notes(claim),

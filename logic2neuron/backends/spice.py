@@ -1,7 +1,7 @@
 """The network's deck, in a circuit simulator."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from logic2neuron.backends.protocol import Pace, Reach, Trace, Varied
 from logic2neuron.core.arrays import Bits, Floats
 from logic2neuron.core.network import Network
 from logic2neuron.core.options import CompileOptions
-from logic2neuron.core.signals import Stimulus, Waveforms
+from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics import stimuli
 from logic2neuron.export.spice import runs, state
 from logic2neuron.export.spice.body import Values
@@ -74,8 +74,8 @@ class Spice:
         from logic2neuron.dynamics.simulation import Simulation, signal_numbers
 
         ideal = Simulation(network, stimulus, signals=signals, clock=pace.clock)
-        found = runs.waveforms(ideal.network, ideal.stimulus, self.deck, self.deck.dialect)
         numbers, inputs = signal_numbers(ideal.network), set(ideal.network.inputs)
         names = tuple(name for name in ideal.names if name not in inputs)
-        columns = [numbers[name] for name in names]
-        return Trace.of(Waveforms(names, found.times, found.values[:, columns]))
+        kept = [numbers[name] for name in names]
+        found = runs.waveforms(ideal.network, ideal.stimulus, self.deck, self.deck.dialect, kept)
+        return Trace.of(replace(found, names=names))

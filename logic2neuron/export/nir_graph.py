@@ -75,7 +75,7 @@ class _Graph:
         self._weight_count = 0
         self._group_of = np.zeros(len(network.signals), np.int64)
         self._place_of = np.arange(len(network.signals))
-        self.groups = [np.arange(width)]
+        self.groups: list[Ints] = [np.arange(width)]
 
     def add_loops(self) -> None:
         """One layer of all neurons with a delay, which is read before it is wired, comes first."""

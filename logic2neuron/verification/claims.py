@@ -6,6 +6,7 @@ from logic2neuron.core.arrays import Bits
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.network import Network
 from logic2neuron.core.options import RowCount
+from logic2neuron.proof.outcomes import Proved
 from logic2neuron.verification.verdicts import Witness
 
 
@@ -16,6 +17,7 @@ class Claim:
     spec: Circuit
     network: Network
     source: Circuit | Network  # what the network was compiled from
+    source_proof: Proved | None  # the compiler's, that the network equals that
     compared: bool  # whether `spec` comes from a second source
     activation: str
     gain: float | None

@@ -1,13 +1,10 @@
 """The proof engine: the weights compute the specification, and the equations follow the weights."""
 
-import time
-
 import numpy as np
 
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.evaluation import evaluate
-from logic2neuron.core.network import Network
 from logic2neuron.dynamics.bounds import Certificate, certify
 from logic2neuron.dynamics.rows import LEVEL_BAND
 from logic2neuron.proof.equivalence import prove
@@ -42,15 +39,11 @@ def run(claim: Claim) -> Result:
 
 def _prove_weights(claim: Claim) -> Proved | Counterexample | Unknown | None:
     """None where the weights are their own specification."""
-    source, deadline = claim.source, time.monotonic() + claim.seconds
-    if not claim.compared and isinstance(source, Network):
-        return None
-    candidate: Circuit | Network = claim.network
-    if claim.compared and isinstance(source, Circuit):
-        # Two short steps, each between similar structures, are far easier than one long one.
-        own = prove(source, claim.network, seconds=claim.seconds / 2)
-        candidate = source if isinstance(own, Proved) else candidate
-    return prove(claim.spec, candidate, seconds=max(0.0, deadline - time.monotonic()))
+    if not claim.compared:
+        return claim.source_proof
+    # Two short steps, each between similar structures, are far easier than one long one.
+    candidate = claim.source if claim.source_proof else claim.network
+    return prove(claim.spec, candidate, seconds=claim.seconds)
 
 
 def _certify(claim: Claim) -> Certificate:

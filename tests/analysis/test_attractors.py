@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from logic2neuron import InputError, compile, load, parse
+from logic2neuron import InputError, attractors, compile, load, parse
 from logic2neuron.analysis import attractors as module
-from logic2neuron.analysis.attractors import attractors
 from logic2neuron.core.closing import close
 from logic2neuron.core.evaluation import evaluate
 from logic2neuron.core.overrides import override
@@ -95,7 +94,7 @@ def test_a_knockout_is_the_same_before_and_after_compiling():
 
 def test_inputs_are_held_or_taken_either_way():
     counter = EXAMPLES / "counter.logic"
-    either, counting = attractors(counter, limit=3), attractors(counter, inputs={"enable": 1})
+    either, counting = attractors(counter, limit=3), attractors(counter, set={"enable": 1})
     assert (either.fixed_point_count, len(either.fixed_points), either.cycle_count) == (8, 3, 1)
     assert (counting.fixed_point_count, counting.cycles[0].length) == (0, 8)
     with pytest.raises(InputError, match="attractors need state"):

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
-from logic2neuron import compile, parse
-from logic2neuron.analysis.attractors import attractors
+from logic2neuron import attractors, compile, parse
 from logic2neuron.core.evaluation import evaluate
 from logic2neuron.core.overrides import override
 from logic2neuron.dynamics.recurrent import run

@@ -4,7 +4,7 @@ from math import log
 import numpy as np
 import pytest
 
-from logic2neuron.compiler import compile
+from logic2neuron import compile
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.dynamics.bounds import certify

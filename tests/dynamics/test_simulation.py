@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks.circuits import array_multiplier
-from logic2neuron.compiler import compile
+from logic2neuron import compile
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.core.signals import Stimulus

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from logic2neuron.compiler import compile
+from logic2neuron import compile
 from logic2neuron.core.circuit import Latch
 from logic2neuron.core.evaluation import evaluate
 from logic2neuron.core.network import Network, Neuron

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from logic2neuron.compiler import compile
+from logic2neuron import compile
 from logic2neuron.core.circuit import Latch
 from logic2neuron.export.network_file import render
 from logic2neuron.readers.formats import load, parse

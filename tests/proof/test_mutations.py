@@ -163,10 +163,10 @@ RARER = SOURCE.output_literals[SOURCE.outputs.index("rarer")] >> 1
 @pytest.fixture(params=[0, 99], ids=["replayed", "unaided"])
 def checked(request, monkeypatch):
     """The networks that reach the check."""
-    seen, check = [], compiler._fault
+    seen, check = [], compiler._check
     monkeypatch.setattr(compiler, "_FEWEST_GATES_WITH_TWINS", 0)
     monkeypatch.setattr(equivalence, "_MOST_INPUTS_WITHOUT_HINTS", request.param)
-    monkeypatch.setattr(compiler, "_fault", lambda *given: seen.append(given[1]) or check(*given))
+    monkeypatch.setattr(compiler, "_check", lambda *given: seen.append(given[1]) or check(*given))
     # Neither a right answer from before nor a wrong one from here may be remembered.
     monkeypatch.setattr(
         "logic2neuron.core.network.gap", resolve_name("logic2neuron.core.gaps:gap").__wrapped__

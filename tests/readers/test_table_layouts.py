@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from logic2neuron.compiler import compile
+from logic2neuron import compile
 from logic2neuron.core.errors import InputError
 from logic2neuron.readers.formats import load, parse
 from logic2neuron.reports.table import table

@@ -73,7 +73,7 @@ def explain(
 
     `motifs` are further motif files or folders, and `seconds` limits the proof.
     """
-    library, network = entries(motifs), public.Network.adopt(compile(source))
+    library, network = entries(motifs), public.Network.adopt(compile(source).network)
     check_activation(network, activation, gain)
     if centre and activation != "sigmoid":
         raise InputError("only a sigmoid has a centre; add --activation sigmoid")

@@ -14,6 +14,7 @@ import numpy as np
 from logic2neuron.core.arrays import Floats
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
+from logic2neuron.core.options import CompileOptions
 from logic2neuron.export.spice.behavioral import initial_voltage
 from logic2neuron.export.spice.body import SUPPLY, Body, Nodes, Values
 from logic2neuron.export.spice.options import CMOS_CONDUCTANCE_LIMIT, CMOS_WEIGHT_LIMIT, DeckOptions
@@ -57,7 +58,7 @@ def bearable(network: Network) -> Network:
         raise InputError(f"{fault}; splitting it would change the timing of the network's loops")
     from logic2neuron.compiler import compile
 
-    smaller = compile(network.to_circuit(), max_weight_sum=CMOS_WEIGHT_LIMIT)
+    smaller = compile(network.to_circuit(), CompileOptions(max_weight_sum=CMOS_WEIGHT_LIMIT))[0]
     logging.getLogger(__name__).warning(
         f"{fault}, so the deck holds an equal network of {len(smaller.names):,} smaller neurons"
     )

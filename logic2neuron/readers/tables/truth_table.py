@@ -73,7 +73,8 @@ def _port_names(table: Table, columns: list[int]) -> list[str]:
 def _inferred_columns(table: Table) -> list[int]:
     """The outputs follow the inputs, if those take every combination and decide the rest."""
     inputs = 0
-    rows, numbers = np.arange(len(table.marks)), np.zeros(len(table.marks), np.int64)
+    rows: Ints = np.arange(len(table.marks))
+    numbers = np.zeros_like(rows)
     for column in table.marks.T[:_MOST_ENUMERATED_INPUTS]:
         longer_rows, longer = _extended(rows, numbers, column)
         if len(longer) > 2 << _MOST_ENUMERATED_INPUTS:
