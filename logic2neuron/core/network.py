@@ -177,8 +177,9 @@ class Network:
     def require_feed_forward(self, purpose: str) -> None:
         if self.has_loops:
             raise InputError(
-                f"{purpose} needs a network without loops, and this one has feedback, so its inputs "
-                "alone do not decide where it ends; `simulate` and `attractors` show what it does"
+                f"{purpose} needs a network without loops, and this one has feedback, so its "
+                "inputs alone do not decide where it ends; `simulate` and `attractors` show what "
+                "it does"
             )
         if not self.taus.all():
             name = self.names[int(self.taus.argmin())]

@@ -62,7 +62,7 @@ def verify(
     check_activation(network, activation, gain)
     claim = Claim(
         spec=spec,
-        network=network,
+        network=network.with_delays(),
         source=logic,
         compared=other is not None,
         activation=activation,

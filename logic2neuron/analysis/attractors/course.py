@@ -51,8 +51,8 @@ def follow(network: Network, row: Bits, levels: Floats, wait: float, watch: floa
 
     if status == next_switch.OUT_OF_WORK:
         return ended(Ending.UNDECIDED)
-    if status == next_switch.SLIDING or tracer.is_settled:
-        return ended(Ending.SETTLED if tracer.is_settled else Ending.SLIDING)
+    if tracer.is_settled:
+        return ended(Ending.SETTLED)
     period = float(at["period"]) if status == next_switch.REPEATED else None
     watch = _PERIODS_WATCHED * period if period else watch
     spacing = max(taus.min() / _SAMPLES_PER_TAU, watch * len(taus) / _MOST_VALUES)

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from logic2neuron.analysis.attractors.course import Course, follow
-from logic2neuron.core.arrays import Bits, Flags, Floats
+from logic2neuron.core.arrays import Bits, Floats, Ints
 from logic2neuron.core.errors import UndecidedError
 from logic2neuron.core.network import Network
 from logic2neuron.dynamics.recurrent import Ending, listed
@@ -30,6 +30,8 @@ _FATES = {
     Ending.UNDECIDED: "keeps switching without repeating",
 }
 _UNSTEADY = "oscillates, but a kick or a 1% change of the time constants alters the oscillation"
+_MOST_SLIDING = 2  # in one loop; with more, steps and steep sigmoids can part ways
+_NOT_UNIQUE = "three or more variables of one loop slide, so the steps leave the outcome open"
 OUT_OF_TIME = "the time ran out"
 
 
@@ -62,7 +64,7 @@ class _Trials:
         self, network: Network, row: Bits, cycle: Bits, seed: int, deadline: float
     ) -> None:
         self._network, self._row, self._cycle, self._deadline = network, row, cycle, deadline
-        self._random, self._looped = np.random.default_rng(seed), _on_loops(network)
+        self._random, self._loops = np.random.default_rng(seed), _loops(network)
         self._span = float(network.taus.max()) * (_SPAN + _SPAN_PER_NEURON * cycle.shape[1])
 
     def from_state(self, state: Bits, jittered: bool) -> Fate:
@@ -70,6 +72,8 @@ class _Trials:
         for wait in 1, _LONGER:
             course = self._follow(levels, jitter, wait)
             levels, shared = course.levels, self._shared(course)
+            if np.bincount(self._loops[course.hovering])[1:].max(initial=0) > _MOST_SLIDING:
+                return Fate(None, _NOT_UNIQUE)
             if shared and (steady := self._steadied(course)):
                 return Fate(True, self._described(steady, shared), steady.period)
             if not shared and course.ending is not Ending.UNDECIDED:
@@ -112,7 +116,7 @@ class _Trials:
 
     def _rhythm(self, course: Course) -> dict[int, tuple[float, float]]:
         """The shortest and longest stay on one side, of each neuron that can feed itself."""
-        stays = {n: np.diff(times) for n, times in course.swings.items() if self._looped[n]}
+        stays = {n: np.diff(times) for n, times in course.swings.items() if self._loops[n]}
         return {n: (lengths.min(), lengths.max()) for n, lengths in stays.items()}
 
     def _described(self, course: Course, shared: int) -> str:
@@ -125,10 +129,10 @@ class _Trials:
         return ", ".join(parts)
 
 
-def _on_loops(network: Network) -> Flags:
-    """For each neuron that has a delay, whether it lies on a loop."""
+def _loops(network: Network) -> Ints:
+    """For each neuron that has a delay, a number that those on its loops share, or else 0."""
     size, readers = len(network.signals), network.targets + len(network.inputs)
     graph = csr_array((np.ones(len(readers)), (readers, network.sources)), (size, size))
     groups = connected_components(graph, connection="strong")[1]
     looped = (np.bincount(groups)[groups] > 1) | (graph.diagonal() > 0)
-    return np.asarray(looped[len(network.inputs) :][network.taus > 0])
+    return np.asarray(((groups + 1) * looped)[len(network.inputs) :][network.taus > 0])

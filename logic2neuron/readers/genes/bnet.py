@@ -49,8 +49,8 @@ def _value(part: Token | Expression) -> Expression:
 
 class _Rules(Tokens):
     def rule(self, parts: list[Any]) -> tuple[Token, Expression, Token | None]:
-        gene, rule, share = (*parts, None)[:3]
-        return gene, _value(rule), share
+        gene, rule, *share = parts
+        return gene, _value(rule), share[0] if share else None
 
     def any_of(self, parts: list[Any]) -> Any:
         return gate("or", *map(_value, parts)) if len(parts) > 1 else parts[0]
