@@ -50,7 +50,7 @@ class Job:
         self.closed = api.close(self.genes)
         self.start = self.random.random(len(self.closed.names))
         self.expressions = api.to_sympy(self.circuit)
-        self.waveforms = api.simulate(self.network, self.stimulus, step=0.05)
+        self.waveforms = list(api.simulate(self.network, self.stimulus, step=0.05, show="all"))
         self.verdict = api.verify(self.network, rows=1024)
         self.patterns = self.random.integers(0, 2, (max(1, size // 20), 400))
         self.examples = self._examples()

@@ -94,7 +94,7 @@ def verify(
         kind = setup.activation if setup.neuron is None else setup.calibration.model.name
         claim = Claim(
             spec=spec,
-            network=network,
+            network=network.with_delays(),
             source=logic,
             source_proof=proof,
             compared=other is not None,
