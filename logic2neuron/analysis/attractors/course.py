@@ -27,6 +27,7 @@ class Course:
     hovering: Flags  # the others that come to 1/2, and so are neither 0 nor 1
     resolution: float = 0  # of the times
     exact_period: float | None = None
+    spread: float = 0  # the largest range of a level
 
     @property
     def period(self) -> float | None:
@@ -70,7 +71,8 @@ def follow(network: Network, row: Bits, levels: Floats, wait: float, watch: floa
         ending = Ending.OSCILLATING
     bits = trace > 0.5
     states = bits[np.diff(bits, axis=0, prepend=~bits[:1]).any(axis=1)].view(np.uint8)
-    return Course(ending, trace[-1], states, swings, hovering, spacing / 2, period)
+    spread = float(np.ptp(trace, axis=0).max())
+    return Course(ending, trace[-1], states, swings, hovering, spacing / 2, period, spread)
 
 
 def _passes(times: Floats, away: Floats) -> Floats:

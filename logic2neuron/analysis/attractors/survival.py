@@ -31,6 +31,7 @@ _FATES = {
 }
 _UNSTEADY = "oscillates, but a kick or a 1% change of the time constants alters the oscillation"
 _MOST_SLIDING = 2  # in one loop; with more, steps and steep sigmoids can part ways
+_STILL = 0.05  # the range of every level in a slide at rest, where one more may slide
 _NOT_UNIQUE = "three or more variables of one loop slide, so the steps leave the outcome open"
 OUT_OF_TIME = "the time ran out"
 
@@ -72,7 +73,8 @@ class _Trials:
         for wait in 1, _LONGER:
             course = self._follow(levels, jitter, wait)
             levels, shared = course.levels, self._shared(course)
-            if np.bincount(self._loops[course.hovering])[1:].max(initial=0) > _MOST_SLIDING:
+            sliding = np.bincount(self._loops[course.hovering])[1:].max(initial=0)
+            if sliding > _MOST_SLIDING + (course.spread < _STILL):
                 return Fate(None, _NOT_UNIQUE)
             if shared and (steady := self._steadied(course)):
                 return Fate(True, self._described(steady, shared), steady.period)
