@@ -156,7 +156,10 @@ def attractors(
 
     if output:
         diagram.format_of(output)
-    return jobs.current().bounded(find)
+    try:
+        return jobs.current().bounded(find)
+    except jobs.OutOfTimeError as error:
+        return Attractors((), (), (), None, None, str(error), timed_out=True)
 
 
 @verb

@@ -70,6 +70,8 @@ class Recording(Report):
         return self._spiking.levels
 
     def __getitem__(self, name: str) -> Floats:
+        if name not in self.names:
+            raise InputError(f"{name!r} was not recorded; ask for it with show=, or show='all'")
         return self._whole[name]
 
     def __iter__(self) -> Iterator[Waveforms]:

@@ -6,7 +6,6 @@ from logic2neuron import attractors, compile, parse
 from logic2neuron.core.evaluation import evaluate
 from logic2neuron.core.overrides import override
 from logic2neuron.dynamics.recurrent import run
-from logic2neuron.reports.attractors import summary
 from tests.analysis.test_attractors import random_genes
 
 RING = "a, !c\nb, a\nc, b\n"
@@ -57,14 +56,15 @@ def test_two_rings_need_no_common_period(taus):
 
 def test_the_timeout_covers_the_ode(monkeypatch):
     monkeypatch.setattr("logic2neuron.analysis.attractors.MOST_ENUMERATED", 0)
-    found = attractors(genes(RING), timeout=1e-9)
+    monkeypatch.setattr("logic2neuron.api.analysing._SEARCH_SECONDS", 1e-9)
+    found = attractors(genes(RING))
     assert found.timed_out and {cycle.kept for cycle in found.cycles} == {None}
 
 
 def test_a_misspelt_gene_is_listed_as_an_input():
     found = attractors(genes("Signal, 1\nTarget, Signl"))
     assert found.as_dict()["inputs"] == ["Signl"]
-    assert summary(found).splitlines()[:3] == [
+    assert str(found).splitlines()[:3] == [
         "inputs        Signl",
         "              'Signl' has no rule; did you mean 'Signal'?",
         "variables     Signal, Target",

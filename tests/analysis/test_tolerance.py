@@ -160,7 +160,7 @@ def test_the_transistor_deck(program):
         ({"spreads": [float("nan")]}, "under 100%"),
         ({"style": "literal"}, "no margin"),
         ({"deadline": 3, "engine": "ngspice"}, "needs the engine ode"),
-        ({"deck": DeckOptions(level="cmos")}, "only a simulator"),
+        ({"deck": DeckOptions(level="cmos")}, "for a circuit simulator"),
     ],
 )
 def test_bad_requests(settings, message):

@@ -1,6 +1,5 @@
 """However a command ends, it gives the right status and no traceback, and loses no data."""
 
-import json
 import os
 import signal
 import subprocess
@@ -115,12 +114,11 @@ def test_a_fault_of_ours_has_a_status_of_its_own(cli, monkeypatch):
     assert "ZeroDivisionError('division by zero') at compiler.py:" in result.stderr
 
 
-@pytest.mark.parametrize("command", ["verify --json", "attractors"])
+@pytest.mark.parametrize("command", ["verify", "verify --json", "attractors"])
 def test_a_timeout_covers_even_reading(shell, command):
     """The source never arrives, since the pipe stays open for as long as the command runs."""
-    status, output, error = shell(f"mkfifo in; l2n {command} - --from logic --timeout 0.2 <>in")
-    assert status == 3
-    assert "no answer within 0.2 s" in (error or json.loads(output)["engines"][0]["detail"])
+    status, output, _ = shell(f"mkfifo in; l2n {command} - --from logic --timeout 0.2 <>in")
+    assert status == 3 and "no answer within 0.2 s" in output
 
 
 def test_a_timeout_stops_a_hard_proof_and_an_endless_sweep(cli):

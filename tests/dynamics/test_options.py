@@ -3,13 +3,12 @@ from math import exp
 import numpy as np
 import pytest
 
-from logic2neuron import InputError, Network, Neuron, compile, parse, simulate, verify
+from logic2neuron import InputError, Network, Neuron, compile, parse, simulate, table, verify
 from logic2neuron.analysis.timing import timing
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics.clocking import Clock
 from logic2neuron.dynamics.integrators import reference
 from logic2neuron.readers import stimulus
-from logic2neuron.reports.table import table
 
 
 def test_the_seed_chooses_a_machine_s_inputs():
@@ -49,7 +48,7 @@ def test_a_stimulus_drives_a_name_with_no_rule_and_refuses_a_gene():
 def test_an_instant_neuron_is_no_loop():
     neurons = [Neuron("k", [0], [1], 1, tau=0), Neuron("y", [1], [-1], 0)]
     network = Network.of("a", neurons, {"y": 2})
-    assert "".join(table(network)).split() == ["a,y", "0,1", "1,0"]
+    assert table(network).text("csv").split() == ["a,y", "0,1", "1,0"]
     assert network.settle([[0], [1]]).tolist() == [[1], [0]]
     assert verify(network, against="y = ~a").status == "verified"
     with pytest.raises(InputError, match="'k' has tau 0"):

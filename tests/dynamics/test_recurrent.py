@@ -75,7 +75,7 @@ def test_loops_products_and_time_constants_agree_with_scipy(seed):
         neurons.append(neuron._replace(tau=tau, initial=rng.random()))
     network = Network.of("ab", neurons, {"y": 8})
     stimulus = Stimulus(np.array([0, 2.2, 5.0]), rng.integers(0, 2, (3, 2), np.uint8), 12)
-    found = simulate(network, stimulus)
+    found = simulate(network, stimulus, show="all")
     expected = reference.trajectory(network, stimulus, found.times, tolerance=1e-10)
     assert np.ptp(found.values[:, 2:], axis=0).max() > 0.5
     assert found.values[:, :9] == pytest.approx(expected.values, abs=1e-5)

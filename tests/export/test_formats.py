@@ -45,9 +45,9 @@ def test_what_is_saved_is_read_back(tmp_path, suffix):
     ("name", "options", "message"),
     [
         ("x.docx", {}, "suffix chooses the format"),
-        ("x.v", {"level": "cmos"}, "'level' means nothing for a .v file"),
-        ("x.cir", {"clocked": True}, "'clocked' means nothing"),
-        ("x.cir", {"volts": 3}, "unknown option 'volts'"),
+        ("x.v", {"level": "cmos"}, "--level means nothing for a .v file"),
+        ("x.cir", {"clocked": True}, "--clocked means nothing"),
+        ("x.cir", {"volts": 3}, "no option 'volts'"),
         ("x.cir", {"name": "a b"}, "cannot name a subcircuit"),
         ("x.lib", {"rows": 3}, "no test bench"),
     ],

@@ -83,7 +83,7 @@ def test_a_tiny_state_that_starts_at_0_is_accurate():
     [
         ("state x = 0\ndx/dt = x'", {}, "transposes an array"),
         ("include hodgkin-huxley with I = 1, I = 2", {}, "'I' is set twice"),
-        ("state x = 0\nx <- x + 1", {"accuracy": 1e-3}, "an accuracy applies only"),
+        ("state x = 0\nx <- x + 1", {"accuracy": 1e-3}, "is for SciPy's solver"),
     ],
 )
 def test_what_would_be_ignored_is_refused(text, options, said):

@@ -215,7 +215,14 @@ def test_an_overstated_margin_is_caught(monkeypatch):
 # These allocate, count or select nodes, or suggest twins that a solver then judges.
 HARMLESS = (
     *("__create_fn__", "freeze", "Circuit.__post_init__", "Circuit.cone"),
-    *("Circuit.first_gate", "Circuit.node_count", "hearing_ctrl_c", "zeroed", "_layout"),
+    *(
+        "Circuit.first_gate",
+        "Circuit.node_count",
+        "Network.targets",
+        "hearing_ctrl_c",
+        "zeroed",
+        "_layout",
+    ),
     *("Samples.", "varied_rows", "pack_columns", "gate_value"),
 )
 

@@ -80,7 +80,7 @@ def test_hidden_units_must_be_stated(tmp_path):
         load(path)
     assert columns(load(path, units="relu")) == {"y0": "0110"}
     assert columns(load(path, units="step")) == {"y0": "1000"}
-    with pytest.raises(InputError, match="unknown units 'gelu'"):
+    with pytest.raises(InputError, match="not 'gelu'"):
         load(path, units="gelu")
     np.savez(path, **layers, **{"2.bias": [0]}, units="relu")
     with pytest.raises(InputError, match="on the row 00 the sum of 'y0' is 0"):

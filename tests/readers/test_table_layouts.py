@@ -5,10 +5,9 @@ import zipfile
 
 import pytest
 
-from logic2neuron import compile
+from logic2neuron import table
 from logic2neuron.core.errors import InputError
 from logic2neuron.readers.formats import load, parse
-from logic2neuron.reports.table import table
 from tests.readers.support import columns, refusal
 from tests.readers.test_formats import mutations
 
@@ -134,7 +133,7 @@ def test_refusals(text, message):
 )
 def test_what_table_writes_reads_back(source, format, suffix, tmp_path):
     circuit, path = parse(source), tmp_path / f"table.{suffix}"
-    written = "".join(table(compile(circuit), format)).splitlines(keepends=True)
+    written = table(circuit).text(format).splitlines(keepends=True)
     start = {"text": 2, "markdown": 2, "latex": 3, "csv": 1}[format]
     end = start + (1 << len(circuit.inputs))
     letters = [row.translate(str.maketrans("01", "FT")) for row in reversed(written[start:end])]

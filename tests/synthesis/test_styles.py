@@ -106,7 +106,7 @@ def test_a_synthesis_fault_is_an_error_and_writes_nothing(monkeypatch, cli, tmp_
     monkeypatch.setattr(compiler, "synthesize", lambda *_: wrong)
     with pytest.raises(FaultError, match="failed its check"):
         compile("a & b")
-    assert cli("compile", "a & b", "-o", tmp_path / "net.json").exit_code == 3
+    assert cli("compile", "a & b", "-o", tmp_path / "net.json").exit_code == 70
     assert not list(tmp_path.iterdir())
 
 

@@ -34,7 +34,7 @@ def test_a_sample_never_verifies_but_the_proof_does():
 
 def test_a_time_out_never_verifies(monkeypatch):
     monkeypatch.setattr("logic2neuron.verification.proving.prove", lambda *_, **__: Unknown("SAT"))
-    assert verify(WIDE).exit_status == 3
+    assert verify(WIDE, against=WIDE).exit_status == 3
 
 
 def test_a_refutation_outweighs_a_clean_sample():

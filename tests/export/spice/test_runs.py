@@ -120,7 +120,7 @@ GENES = close(compile(parse("a, !c\nb, a\nc, b\nd, c | d", format="bnet")))
 def test_long_runs_keep_their_accuracy(network, inputs, options):
     outputs = network.output_signals.tolist()
     found = runs.waveforms(network, inputs, options, signals=outputs)
-    exact = logic2neuron.simulate(network, inputs)
+    exact = logic2neuron.simulate(network, inputs, show="all")
     assert len(found.names) == len(outputs)
     for name in found.names:
         assert np.abs(np.interp(exact.times, found.times, found[name]) - exact[name]).max() < 0.01
