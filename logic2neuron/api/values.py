@@ -94,6 +94,9 @@ def settings[Value](
 
     if isinstance(given, Mapping):
         find = stimulus.name_finder(known, what)
-        return {known[find(name)]: convert(str(value)) for name, value in given.items()}
+        found = {known[find(name)]: convert(str(value)) for name, value in given.items()}
+        if len(found) < len(given):
+            raise InputError("a name is given twice, in different letter case")
+        return found
     texts = [given] if isinstance(given, str) else given or ()
     return stimulus.settings(texts, known, convert, what)

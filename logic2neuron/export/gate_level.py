@@ -36,7 +36,7 @@ class GateLevel(NamedTuple):
 
 def gate_level(network: Network, legal: Callable[[str], str], feedthrough: bool) -> GateLevel:
     """Each neuron keeps a net. With `feedthrough`, one port may be an input and an output."""
-    network.require_feed_forward("a netlist of gates, which have no delays,")
+    network.with_delays().require_feed_forward("a netlist of gates, which have no delays,")
     given, shown = len(network.inputs), network.free_outputs
     signals = network.output_signals.tolist()
     ports = list(zip(network.outputs[:shown], signals, strict=False))

@@ -37,7 +37,7 @@ def _state(network: Network) -> list[tuple[str, str]]:
 
 def _speed(network: Network) -> list[tuple[str, str]]:
     if not network.is_feed_forward:
-        return [("depth", "none: the network has loops")]
+        return [("depth", f"none: it has {'loops' if network.has_loops else 'instant neurons'}")]
     if network.has_genes:
         return []
     certificate = certify(network)

@@ -6,7 +6,6 @@ import pytest
 from logic2neuron import InputError, Network, Neuron, compile, parse, simulate, table, verify
 from logic2neuron.analysis.timing import timing
 from logic2neuron.core.signals import Stimulus
-from logic2neuron.dynamics.clocking import Clock
 from logic2neuron.dynamics.integrators import reference
 from logic2neuron.readers import stimulus
 
@@ -20,7 +19,7 @@ def test_the_seed_chooses_a_machine_s_inputs():
 @pytest.mark.parametrize(
     ("options", "said"),
     [
-        ({"clock": Clock(5, 5)}, "only a state machine"),
+        ({"cycles": 5}, "is for a state machine"),
         ({"dt": 0.5, "accuracy": 1e-6}, "only to the ODE"),
         ({"stimulus": {"a": 0, "A": 1}}, "given twice"),
     ],
