@@ -70,6 +70,8 @@ def train(
         formats.format_of(output)
     if plot:
         plots.plot_suffix(plot)
+    if isinstance(source, tuple | Examples) and options.keys() & Reading.__optional_keys__:
+        raise InputError("arrays of examples take no options for reading")
     plain = training.train(
         source if isinstance(source, tuple | Examples) else read(source, options),
         layers=None if layers is None else values.sizes(layers),

@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Unpack
 
-from logic2neuron.api import values
-from logic2neuron.api.options import Compiling, Units
-from logic2neuron.api.values import File, Names, Output, Source
+from logic2neuron.api.options import Compiling, Parsing
+from logic2neuron.api.values import File, Output, Source
 from logic2neuron.api.verbs import verb
 
 if TYPE_CHECKING:
@@ -38,56 +37,32 @@ def compile(
 
 @verb
 def parse(
-    text: str | bytes,
-    *,
-    format: str = "logic",
-    textbook: bool = False,
-    outputs: Names | None = None,
-    top: str | None = None,
-    units: Units | None = None,
+    text: str | bytes, *, format: str = "logic", **options: Unpack[Parsing]
 ) -> Circuit | Network:
     """Read a formula, or the contents of a file, without compiling it.
 
     Args:
         text: The formula or the contents.
         format: The format of the text, such as blif.
-        textbook: Read each letter as a variable, so that AB' means A and not B.
-        outputs: The output columns of a truth table.
-        top: The top module of Verilog or BLIF.
-        units: The kind of unit that the layers of an .npz archive have.
     """
-    from logic2neuron.api.sources import public
+    from logic2neuron.api.sources import format_keywords, public
     from logic2neuron.readers import formats
 
-    columns = None if outputs is None else values.names(outputs)
-    return public(
-        formats.parse(text, format=format, textbook=textbook, outputs=columns, top=top, units=units)
-    )
+    return public(formats.parse(text, format=format, **format_keywords(options)))
 
 
 @verb
-def load(
-    path: File,
-    *,
-    format: str | None = None,
-    textbook: bool = False,
-    outputs: Names | None = None,
-    top: str | None = None,
-    units: Units | None = None,
-) -> Circuit | Network:
-    """Read a file without compiling it. It takes the options of `parse`.
+def load(path: File, *, format: str | None = None, **options: Unpack[Parsing]) -> Circuit | Network:
+    """Read a file without compiling it.
 
     Args:
         path: The file, which may be compressed.
         format: The file's format. By default its suffix decides.
     """
-    from logic2neuron.api.sources import public
+    from logic2neuron.api.sources import format_keywords, public
     from logic2neuron.readers import formats
 
-    columns = None if outputs is None else values.names(outputs)
-    return public(
-        formats.load(path, format=format, textbook=textbook, outputs=columns, top=top, units=units)
-    )
+    return public(formats.load(path, format=format, **format_keywords(options)))
 
 
 @verb

@@ -22,25 +22,33 @@ DEFAULTS: dict[str, object] = {
 }
 
 
-class Reading(TypedDict, total=False):
+class Parsing(TypedDict, total=False):
     """Reading the source
 
     Args:
-        from_: The source's format, such as blif. By default its suffix decides.
         textbook: Read each letter as a variable, so that AB' means A and not B.
         outputs: The output columns of a truth table.
         top: The top module of a Verilog or BLIF file.
         units: The kind of unit that the layers of an .npz archive have.
+    """
+
+    textbook: bool
+    outputs: Names
+    top: str
+    units: Units
+
+
+class Reading(Parsing, total=False):
+    """The source
+
+    Args:
+        from_: The source's format, such as blif. By default its suffix decides.
         fix: Hold genes or latches at a value, as in p53=0.
         init: Start genes or latches at a value.
         gene_tau: Give genes time constants of their own, as in p53=2.
     """
 
     from_: str
-    textbook: bool
-    outputs: Names
-    top: str
-    units: Units
     fix: Settings
     init: Settings
     gene_tau: Settings

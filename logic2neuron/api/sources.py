@@ -7,7 +7,7 @@ from dataclasses import fields
 from typing import Any
 
 from logic2neuron.api import values
-from logic2neuron.api.options import Compiling, Reading
+from logic2neuron.api.options import Compiling, Parsing, Reading
 from logic2neuron.compiler import as_logic, compile
 from logic2neuron.core import network as core
 from logic2neuron.core.circuit import Circuit
@@ -17,18 +17,16 @@ from logic2neuron.core.overrides import override, state_names
 from logic2neuron.core.units import in_taus
 from logic2neuron.network import Network
 
-FORMAT_OPTIONS = ("textbook", "outputs", "top", "units")
+FORMAT_OPTIONS = Parsing.__optional_keys__
 _STATEMENTS_SHOWN, _STATEMENT_WIDTH = 12, 300
 
 
 def read(source: object, options: Reading, label: str = "read as") -> Circuit | Network:
     """The logic of `source`. How a formula was understood goes to the log, under `label`."""
-    keywords: dict[str, Any] = {k: v for k, v in options.items() if k in FORMAT_OPTIONS}
+    keywords = format_keywords(options)
     if isinstance(source, str | os.PathLike):
         from logic2neuron.readers.formats import load, read_source
 
-        if "outputs" in options:
-            keywords["outputs"] = values.names(options["outputs"])
         if isinstance(source, str):
             logic = read_source(source, format=options.get("from_"), **keywords)
         else:
@@ -41,6 +39,12 @@ def read(source: object, options: Reading, label: str = "read as") -> Circuit | 
     if options.keys() & {"fix", "init", "gene_tau"}:
         logic = _overridden(logic, options)
     return public(logic)
+
+
+def format_keywords(options: Parsing) -> dict[str, Any]:
+    """Those of the options that go to a format's reader."""
+    given = {name: value for name, value in options.items() if name in FORMAT_OPTIONS}
+    return given | ({"outputs": values.names(options["outputs"])} if "outputs" in options else {})
 
 
 def compile_options(options: Compiling) -> CompileOptions:

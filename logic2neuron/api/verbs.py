@@ -3,6 +3,7 @@
 import inspect
 import os
 import re
+import sys
 import types
 from annotationlib import Format, get_annotations
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -74,6 +75,8 @@ def verb[**P, Result](function: Callable[P, Result]) -> Callable[P, Result]:
         except TypeError as error:
             raise InputError(f"{function.__name__}: {error}") from None
         given = {name: value for name, value in bound.items() if _is_given(options[name], value)}
+        if given.get("seed", 0) < 0:
+            raise InputError("the seed must not be negative")
         job = Job(**{name: given[name] for name in given.keys() & _JOB_OPTIONS})
         with files.outputs(_paths(given, options, _WRITTEN)):
             for path in _paths(given, options, _READ):
@@ -134,7 +137,10 @@ def _fits(value: Any, hint: object) -> bool:
         if origin is Collection:
             is_plain = isinstance(value, Collection) and not isinstance(value, str | Mapping)
             return is_plain and all(_fits(item, parts[0]) for item in value)
-        return isinstance(value, {int: Integral, float: Real}.get(kind, origin or kind))
+        if kind in (int, float):
+            is_number = isinstance(value, Integral if kind is int else Real)
+            return is_number and abs(value) <= sys.float_info.max
+        return isinstance(value, origin or kind)
 
     return any(map(fits, alternatives(hint)))
 

@@ -11,7 +11,7 @@ import numpy as np
 from logic2neuron.backends.protocol import Backend
 from logic2neuron.core import network as core
 from logic2neuron.core.arrays import Bits
-from logic2neuron.core.errors import UndecidedError
+from logic2neuron.core.errors import InputError, UndecidedError
 from logic2neuron.dynamics.rows import BETWEEN, Rows, portable, read_levels
 from logic2neuron.export import notebook
 from logic2neuron.export.html import Html
@@ -69,6 +69,8 @@ class Table(Report):
 
     def text(self, format: str = "text") -> str:
         """The table as "text", "csv", "markdown" or "latex". A ? lies between 0 and 1."""
+        if format not in LAYOUTS:
+            raise InputError(f"unknown format {format!r}; choose from {', '.join(LAYOUTS)}")
         return "".join(piece for piece, _ in self._pieces(format))
 
     def save(self, path: PathLike) -> None:

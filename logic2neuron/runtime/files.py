@@ -121,6 +121,8 @@ def _scratch_beside(target: Path) -> Path:
 
 def _is_stream(path: PathLike) -> bool:
     """A device, a pipe or an open descriptor must be written to, and never replaced."""
+    if not os.fspath(path):
+        raise InputError("the name of the output is empty")
     if os.path.isdir(path):
         raise InputError("cannot write: this is a folder", Place(str(path)))
     return _descriptor(path) is not None or (os.path.exists(path) and not os.path.isfile(path))
