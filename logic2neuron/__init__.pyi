@@ -40,6 +40,7 @@ from .learning.examples import Examples as Examples
 from .models.catalog import load_model as load_model, parse_model as parse_model
 from .network import Network as Network
 from .readers.formulas.sympy_logic import from_sympy as from_sympy, to_sympy as to_sympy
+from .reports.argument import Argument as Argument
 from .reports.attractors import Attractors as Attractors
 from .reports.equations import Equations as Equations
 from .reports.explanation import Explanation as Explanation

@@ -29,6 +29,7 @@ def save(
     seed: int = 0,
     measure: bool | None = None,
     clocked: bool = False,
+    boundary: str | None = None,
     **options: Unpack[Driving],
 ) -> Export:
     """Write a netlist, a diagram or a file for another tool.
@@ -48,6 +49,7 @@ def save(
         seed: The seed of a sample.
         measure: Run a transistor deck for its delay and energy. By default, if that is quick.
         clocked: Write a NIR graph that takes one tick for each layer.
+        boundary: Draw this neuron, of 2 or 3 inputs, as its separating line or plane.
     """
     from logic2neuron.api import driving
     from logic2neuron.api.realising import Setup
@@ -58,6 +60,7 @@ def save(
 
     setup, own = Setup(options), {"name": name, "rows": rows, "measure": measure}
     own |= {"subcircuit": subcircuit or None, "seed": seed or None, "clocked": clocked or None}
+    own |= {"boundary": boundary}
     given = {keyword for keyword, value in own.items() if value is not None}
     if setup.neuron is not None:
         for keyword in sorted(given):
@@ -72,11 +75,11 @@ def save(
     if is_driven:
         hold = Spice(deck).pace(network).hold
         course = driving.stimulus_for(network, stimulus, options, hold, setup.tau, seed)
-    chosen = formats.ExportOptions(deck, subcircuit, name, course, rows, seed, clocked)
+    chosen = formats.ExportOptions(deck, subcircuit, name, course, rows, seed, clocked, boundary)
     formats.save(network, output, chosen)
     files.commit()  # The deck stays, even if measuring shows it to be wrong.
     costs = _costs(network, deck, measure, seed) if deck.is_cmos else ()
-    return Export(Path(output), network, costs)
+    return Export(Path(output), network, costs, boundary)
 
 
 def _save_spiking(

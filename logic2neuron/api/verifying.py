@@ -37,6 +37,7 @@ def verify(
     cycles: int | None = None,
     seed: int = 0,
     timeout: float | None = None,
+    argument: Literal["text", "latex"] | None = None,
     report: Output | None = None,
     raster: Output | None = None,
     **options: Unpack[Sweeping],
@@ -54,6 +55,7 @@ def verify(
         cycles: For how many clock cycles a state machine runs.
         seed: The seed of a sample.
         timeout: The seconds that everything may take. By default only the proof has a limit, 60.
+        argument: Run the symbolic engine too, and print its argument in this format.
         report: Also write a report to this HTML file.
         raster: With spiking neurons, plot the spikes of the first rows to this file.
     """
@@ -74,6 +76,8 @@ def verify(
     job, setup = jobs.current(), Setup(options, cycles=cycles, report=report, raster=raster)
     known = ENGINES if setup.neuron is None else SPIKING_ENGINES
     chosen, spikes = _chosen(engines, known), list["SpikingRun"]()
+    if argument and "symbolic" not in known:
+        raise InputError("the symbolic argument is about threshold neurons; leave out --neuron")
     if raster and plot_suffix(raster):
         setup.watch = lambda run: spikes.append(run) if not spikes else None
     verdict = Verdict(setup.activation, setup.gain)
@@ -116,6 +120,9 @@ def verify(
     try:
         verdict, claim, backends = job.bounded(prepare)
         running = chosen or {name: each for name, each in known.items() if each.by_default(claim)}
+        if argument:
+            verdict = replace(verdict, argument_format=argument)
+            running = running | {"symbolic": known["symbolic"]}
         for result in results(claim, running, backends):
             verdict = replace(verdict, results=(*verdict.results, result))
     except jobs.OutOfTimeError as error:

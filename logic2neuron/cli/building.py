@@ -40,7 +40,7 @@ _PLACEHOLDERS: dict[object, str] = {
 _OWN_PLACEHOLDERS = {
     **dict.fromkeys(["timeout", "deck_timeout", "seconds"], "SECONDS"),
     **dict.fromkeys(["from_", "against_from"], "FORMAT"),
-    **dict.fromkeys(["top", "name", "engines"], "NAME"),
+    **dict.fromkeys(["top", "name", "engines", "boundary"], "NAME"),
     "scheduler": "ADDRESS",
     "vdd": "VOLTS",
     "deadline": "TAUS",

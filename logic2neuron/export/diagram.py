@@ -10,7 +10,7 @@ import numpy as np
 
 from logic2neuron.core.arrays import Flags, Ints
 from logic2neuron.core.errors import ToolError, counted, printable
-from logic2neuron.core.network import Network
+from logic2neuron.core.network import Network, Neuron
 from logic2neuron.runtime.files import PathLike, suffix_of, write
 
 _MOST_NEURONS, _MOST_SYNAPSES, _MOST_PORTS = 80, 240, 80
@@ -108,9 +108,12 @@ def _draw_neurons(graph: graphviz.Digraph, network: Network) -> str:
     with graph.subgraph(graph_attr={"rank": "sink"}) as side:
         for place, name in enumerate(network.outputs):
             side.node(f"o{place}", label_text(name), **OUTPUT)
+    gates = _gate_names(network)
     for signal, neuron in enumerate(network.neurons, len(network.inputs)):
         bound = f"{'>' if network.literal else '≥'} {neuron.threshold - network.literal:.15g}"
         rule = f"{'Π' if neuron.product else 'Σ'} {bound}".replace("-", "−")
+        if gate := gates[signal - len(network.inputs)]:
+            rule = f"{gate}: {rule}"
         pace = [] if neuron.tau == 1 else [f"τ × {neuron.tau:g}"]
         graph.node(f"s{signal}", label_text(neuron.name, rule, *pace), margin="0.06,0.05", **NEURON)
         for source, weight in zip(neuron.sources, neuron.weights, strict=True):
@@ -122,6 +125,21 @@ def _draw_neurons(graph: graphviz.Digraph, network: Network) -> str:
         graph.edge(f"s{signal}", f"o{place}", color=OUTPUT["color"])
     inhibition = " A dot marks inhibition." * bool((network.weights < 0).any())
     return f"Unmarked weights are 1.{inhibition}"
+
+
+def _gate_names(network: Network) -> list[str]:
+    """For each neuron AND, OR, NOT or nothing. A network file does not say what its style was."""
+    gates = [_gate_name(neuron) for neuron in network.neurons]
+    only_gates = all(gate or not n.sources for gate, n in zip(gates, network.neurons, strict=True))
+    return gates if only_gates or network.products.any() else [""] * len(gates)
+
+
+def _gate_name(neuron: Neuron) -> str:
+    if neuron.product:
+        return "AND"
+    if len(neuron.weights) > 1 and {*neuron.weights, neuron.threshold} == {1}:
+        return "OR"
+    return "NOT" if (*neuron.weights, neuron.threshold) == (-1, 0) else ""
 
 
 def _draw_outlines(

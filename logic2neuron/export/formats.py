@@ -1,7 +1,7 @@
 """The table of output formats, by file suffix."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -25,6 +25,7 @@ class ExportOptions:
     rows: RowCount = None
     seed: int = 0
     clocked: bool = False  # NIR only
+    boundary: str | None = None  # the neuron that a picture shows, in place of the diagram
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,11 @@ FORMATS = {
     ".v": _plain("verilog", latches=True),
     ".nir": Format(_nir, frozenset({"tau", "clocked"})),
     ".npz": _plain("matrices"),
-    **{f".{kind}": _plain("diagram", kind) for kind in ("dot", "svg", "png", "pdf")},
+    ".dot": _plain("diagram", "dot"),
+    **{
+        f".{kind}": replace(_plain("diagram", kind), takes=frozenset({"boundary"}))
+        for kind in ("svg", "png", "pdf")
+    },
 }
 
 
@@ -92,4 +97,9 @@ def check_options(path: PathLike, given: Iterable[str]) -> None:
 @collector_paused()
 def save(network: Network, path: PathLike, options: ExportOptions | None = None) -> None:
     """Write `network` in the format that the suffix names, or leave the file as it was."""
+    if options and options.boundary is not None:
+        from logic2neuron.export.boundary import save_boundary
+
+        save_boundary(network, options.boundary, path)
+        return
     write(path, format_of(path).render(network, Path(path), options or ExportOptions()))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,15 +31,19 @@ def latex_text(text: str) -> str:
     return printable(text).translate(_LATEX_ESCAPES)
 
 
-class _Text:
+class TextWriter:
     equals, arrow, times, tau = "=", "<-", "*", "tau"
+    tends, at_most, at_least, limit, gap = "->", "<=", ">=", "lim", "    "
     step = ("f(z)", "1 if z > 0, else 0")
     sigmoid = ("f(z)", "1/(1 + exp(-z))")
     rate = ("L", "dt/tau")
 
-    def name(self, name: str) -> str:
-        plain = _PLAIN_NAME.fullmatch(name) and name not in _RESERVED
+    def name(self, name: str, taken: Collection[str] = ()) -> str:
+        plain = _PLAIN_NAME.fullmatch(name) and name not in _RESERVED and name not in taken
         return name if plain else json.dumps(name, ensure_ascii=not name.isprintable())
+
+    def words(self, text: str) -> str:
+        return text
 
     def number(self, value: float) -> str:
         return repr(float(value)).removesuffix(".0")
@@ -57,16 +61,20 @@ class _Text:
         return "".join(" ".join(line).replace(" \n", "\n") + "\n" for line in lines)
 
 
-class _Latex(_Text):
+class LatexWriter(TextWriter):
     arrow, times, tau = r"\leftarrow", r"\,", r"\tau"
+    tends, at_most, at_least, limit, gap = r"\to", r"\le", r"\ge", r"\lim", " && "
     step = ("f(z)", r"\begin{cases} 1 & z > 0 \\ 0 & z \le 0 \end{cases}")
     sigmoid = ("f(z)", r"\frac{1}{1 + e^{-z}}")
     rate = ("L", r"\Delta t / \tau")
 
-    def name(self, name: str) -> str:
-        if name in _RESERVED or not _PLAIN_NAME.fullmatch(name):
+    def name(self, name: str, taken: Collection[str] = ()) -> str:
+        if name in _RESERVED or name in taken or not _PLAIN_NAME.fullmatch(name):
             return rf"x_{{\text{{{latex_text(name)}}}}}"
         return name if re.fullmatch("[A-Za-z]", name) else rf"\text{{{latex_text(name)}}}"
+
+    def words(self, text: str) -> str:
+        return rf"\text{{{latex_text(text)}}}"
 
     def number(self, value: float) -> str:
         return re.sub(r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", super().number(value))
@@ -102,12 +110,12 @@ class Equations(Report):
     @cached_property
     def text(self) -> str:
         """One equation for each neuron, then the outputs and the meaning of f."""
-        return self._written(_Text())
+        return self._written(TextWriter())
 
     @cached_property
     def latex(self) -> str:
         """The same in LaTeX, as `align*` blocks."""
-        return self._written(_Latex())
+        return self._written(LatexWriter())
 
     def __str__(self) -> str:
         return (self.latex if self.format == "latex" else self.text).removesuffix("\n")
@@ -118,7 +126,7 @@ class Equations(Report):
     def _repr_latex_(self) -> str | None:
         return self.latex if len(self.network.names) <= _MOST_TYPESET else None
 
-    def _written(self, writer: _Text) -> str:
+    def _written(self, writer: TextWriter) -> str:
         system = _system(writer, close(self.network), self.notation, self.activation, self.gain)
         if self.row is None:
             return system
@@ -126,7 +134,7 @@ class Equations(Report):
 
 
 def _system(
-    writer: _Text, network: Network, notation: str, activation: str, gain: float | None
+    writer: TextWriter, network: Network, notation: str, activation: str, gain: float | None
 ) -> str:
     names = [writer.name(name) for name in network.signals]
     read = [f"{name}[t]" for name in names] if notation == "difference" else names
@@ -147,7 +155,7 @@ def _system(
     return writer.document([*lines, *((left, "=", right) for left, right in definitions)])
 
 
-def _solutions(writer: _Text, network: Network, row: ArrayLike) -> str:
+def _solutions(writer: TextWriter, network: Network, row: ArrayLike) -> str:
     """Every signal in closed form, from rest under one row of inputs, for step neurons.
 
     A state machine's row holds its state too, and the solution is that of its logic in one cycle.
@@ -169,7 +177,7 @@ def _solutions(writer: _Text, network: Network, row: ArrayLike) -> str:
     return writer.document(lines)
 
 
-def _aliases(writer: _Text, network: Network) -> list[tuple[str, str]]:
+def _aliases(writer: TextWriter, network: Network) -> list[tuple[str, str]]:
     """The outputs that go by another name than their signal."""
     signals = (network.signals[signal] for signal in network.output_signals.tolist())
     pairs = zip(network.outputs, signals, strict=True)
@@ -177,17 +185,19 @@ def _aliases(writer: _Text, network: Network) -> list[tuple[str, str]]:
 
 
 def _responses(
-    writer: _Text, network: Network, names: Sequence[str], activation: str, gain: float | None
+    writer: TextWriter, network: Network, names: Sequence[str], activation: str, gain: float | None
 ) -> Iterator[str]:
     gains = None if activation == "step" else bounds.gains(network, gain)
     for index, neuron in enumerate(network.neurons):
-        argument = _argument(writer, neuron, names, network.switch_points[index])
+        argument = written_sum(writer, neuron, names, network.switch_points[index])
         if gains is not None:
             argument = f"{writer.number(float(f'{gains[index]:.6g}'))}{writer.times}({argument})"
         yield f"f({argument})"
 
 
-def _argument(writer: _Text, neuron: Neuron, names: Sequence[str], switch_point: float) -> str:
+def written_sum(
+    writer: TextWriter, neuron: Neuron, names: Sequence[str], switch_point: float
+) -> str:
     """The drive less the switch point, with a positive term first where there is one."""
     sources = [names[source] for source in neuron.sources]
     if neuron.product:
@@ -204,7 +214,7 @@ def _argument(writer: _Text, neuron: Neuron, names: Sequence[str], switch_point:
 
 
 def _equation(
-    writer: _Text, notation: str, name: str, tau: float, response: str
+    writer: TextWriter, notation: str, name: str, tau: float, response: str
 ) -> tuple[str, str, str]:
     times = writer.times
     if not tau:

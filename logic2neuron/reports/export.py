@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TextIO
 
 from logic2neuron.core.errors import counted, printable
+from logic2neuron.export import notebook
 from logic2neuron.network import Network
 from logic2neuron.reports.base import Report
 
@@ -19,10 +20,17 @@ class Export(Report):
     path: Path
     network: Network
     costs: tuple[str, ...] = ()
+    boundary: str | None = None  # the one neuron that the file shows
 
     def write(self, stream: TextIO, saved: bool = False) -> None:
         stream.writelines(f"{cost}\n" for cost in self.costs)
 
     def __str__(self) -> str:
-        written = printable(f"{self.path} holds {counted(len(self.network.names), 'neuron')}")
+        size = counted(len(self.network.names), "neuron")
+        content = size if self.boundary is None else f"the boundary of {self.boundary}"
+        written = printable(f"{self.path} holds {content}")
         return "\n".join([written, *self.costs])
+
+    def _picture(self) -> str:
+        is_shown = self.path.suffix.lower() == ".svg" and self.path.is_file()
+        return notebook.image(self.path.read_bytes(), self.path.name) if is_shown else ""

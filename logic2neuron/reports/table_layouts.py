@@ -65,13 +65,14 @@ def _html(inputs: Names, outputs: Names) -> Layout:
     def line(tag: str, cells: Sequence[str]) -> Html:
         rules = ["border-left:1px solid" * (place == len(inputs)) for place in range(len(cells))]
         parts = [
-            html(t'<{tag} style="text-align:center;{rule}">{cell}</{tag}>')
+            html(t'<{tag} style="text-align:center;padding:.2em .7em;{rule}">{cell}</{tag}>')
             for rule, cell in zip(rules, cells, strict=True)
         ]
         return html(t"<tr>{parts}</tr>\n")
 
     names = [*inputs, *outputs]
-    return Layout(f"<table>{line('th', names)}", line("td", _CELL * len(names)), "</table>")
+    head = f'<table style="border-collapse:collapse">{line("th", names)}'
+    return Layout(head, line("td", _CELL * len(names)), "</table>")
 
 
 LAYOUTS = {"text": _text, "csv": _csv, "markdown": _markdown, "latex": _latex, "html": _html}

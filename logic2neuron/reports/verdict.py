@@ -1,11 +1,16 @@
 """A verdict as text and as plain values."""
 
 from dataclasses import asdict
+from functools import cached_property
+from typing import TYPE_CHECKING, TextIO
 
-from logic2neuron.core.errors import counted, printable
+from logic2neuron.core.errors import UndecidedError, counted, printable
 from logic2neuron.reports.base import Json, Report
 from logic2neuron.verification import verdicts
-from logic2neuron.verification.verdicts import Status
+from logic2neuron.verification.verdicts import Result, Status
+
+if TYPE_CHECKING:
+    from logic2neuron.reports.argument import Argument
 
 _EXIT_STATUS = {Status.VERIFIED: 0, Status.REFUTED: 1, Status.UNDECIDED: 3}
 
@@ -15,12 +20,28 @@ class Verdict(Report, verdicts.Verdict):
 
     `status` is "verified", "refuted" or "undecided", and `witness` is the wrong row of a
     refutation. `results` holds each engine's `engine`, `status` and `detail`, and `network` is the
-    network that was checked.
+    network that was checked. `argument` writes out the symbolic engine's reasoning.
     """
 
     @property
     def exit_status(self) -> int:
         return _EXIT_STATUS[self.status]
+
+    @cached_property
+    def argument(self) -> Argument:
+        """The symbolic engine's argument, as `text` and as `latex`."""
+        from logic2neuron.reports.argument import Argument
+
+        if self._symbolic is None:
+            raise UndecidedError("the symbolic engine has not run; add engines='symbolic'")
+        return Argument(self.network.with_delays(), self.activation, self.gain, self._symbolic)
+
+    def write(self, stream: TextIO, saved: bool = False) -> None:
+        """Beside LaTeX the verdict is a comment, so that the whole can go into a document."""
+        argument = self._asked_argument()
+        mark = "% " if self.argument_format == "latex" else ""
+        stream.writelines(f"{mark}{line}\n" for line in str(self).split("\n"))
+        stream.write(argument and f"\n{argument}")
 
     def as_dict(self) -> Json:
         """Plain values, ready for JSON."""
@@ -38,6 +59,7 @@ class Verdict(Report, verdicts.Verdict):
             "engines": [{**asdict(r), "status": r.status.value} for r in self.results],
             "notes": list(self.notes),
             "interrupted": self.interrupted,
+            **({"argument": self._asked_argument()} if self.argument_format else {}),
         }
 
     def __str__(self) -> str:
@@ -57,6 +79,15 @@ class Verdict(Report, verdicts.Verdict):
         from logic2neuron.reports.verdict_page import verdict_html
 
         return verdict_html(self)
+
+    @property
+    def _symbolic(self) -> Result | None:
+        return next((result for result in self.results if result.engine == "symbolic"), None)
+
+    def _asked_argument(self) -> str:
+        if not self.argument_format or self._symbolic is None or self.interrupted:
+            return ""
+        return self.argument.latex if self.argument_format == "latex" else self.argument.text
 
     def _size(self) -> str:
         network = self.network

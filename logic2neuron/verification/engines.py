@@ -8,7 +8,6 @@ import numpy as np
 
 from logic2neuron.backends.protocol import Backend, Reach
 from logic2neuron.core.arrays import Bits, Floats
-from logic2neuron.core.errors import UndecidedError
 from logic2neuron.core.network import Network
 from logic2neuron.dynamics.rows import portable
 from logic2neuron.verification import cycles
@@ -16,8 +15,7 @@ from logic2neuron.verification.claims import Claim
 from logic2neuron.verification.sweeps import sweep
 from logic2neuron.verification.verdicts import Result
 
-_SMALL_INPUTS, _SMALL_NEURONS = 5, 12
-_SMALL_BUDGET = 1500
+_SMALL_INPUTS, _SMALL_SYNAPSES = 12, 500
 
 
 @dataclass(frozen=True)
@@ -49,23 +47,15 @@ def _rows_and_cycles(claim: Claim, backend: Backend) -> Result:
 
 
 def _symbolic(claim: Claim, _: Backend) -> Result:
-    from logic2neuron.dynamics.symbolic import DEFAULT_BUDGET, Solver
+    from logic2neuron.verification import symbolic
 
-    solver = Solver(claim.network, DEFAULT_BUDGET if claim.chosen else _SMALL_BUDGET)
-
-    def settle(rows: Bits) -> Floats:
-        if claim.activation != "step":
-            raise UndecidedError("sigmoid neurons have no closed form")
-        return np.array([solver.limits(row) for row in rows], np.float64)
-
-    # One solver, here, keeps one cache and one budget.
-    return sweep(claim, settle, Reach(12, 64, 1), portable=False)
+    return symbolic.run(claim)
 
 
 def _is_small(claim: Claim) -> bool:
+    """Here the symbolic engine takes a fraction of a second, and needs no SAT solver."""
     network = claim.network
-    small = len(network.inputs) <= _SMALL_INPUTS and len(network.names) <= _SMALL_NEURONS
-    return small and claim.activation == "step"
+    return len(network.inputs) <= _SMALL_INPUTS and len(network.sources) <= _SMALL_SYNAPSES
 
 
 def _scipy(claim: Claim, _: Backend) -> Result:

@@ -56,6 +56,7 @@ class Verdict:
     against: Circuit | Network | None = None
     notes: tuple[str, ...] = ()  # what a reader must know to understand the claim
     interrupted: bool = False
+    argument_format: str | None = None  # in which the symbolic argument is printed too
 
     @property
     def network(self) -> Network:

@@ -62,7 +62,6 @@ def test_random_formulas(seed, style):
     ours, python = random_formula(random.Random(seed), 6)
     verdict = verify(f"inputs a b c d; {ours}", style=style, engines=SOLVERS[: 3 + (seed < 2)])
     found, rows = statuses(verdict), counting_rows(4)
-    assert found.pop("symbolic") is not Status.REFUTED
     assert set(found.values()) == {Status.VERIFIED}
     expected = [[eval(python, dict(zip("abcd", row, strict=True)))] for row in rows.tolist()]
     assert verdict.network.settle(rows).tolist() == expected
@@ -72,7 +71,7 @@ def test_random_formulas(seed, style):
 @pytest.mark.parametrize("style", ["threshold", "gates"])
 def test_random_circuits(style, activation):
     for seed in range(5):
-        engines = ["proof", "exact"] + ["scipy"] * (seed == 0)
+        engines = ["proof", "exact", "symbolic"] + ["scipy"] * (seed == 0)
         circuit = random_circuit(seed, inputs=4, gates=8)
         verdict = verify(circuit, style=style, activation=activation, engines=engines)
         assert statuses(verdict) == dict.fromkeys(engines, Status.VERIFIED)
@@ -138,23 +137,12 @@ def test_the_proof_does_not_pass_a_literal_network_that_fails(network, reason):
     assert solved.status is Status.REFUTED
 
 
-@pytest.mark.parametrize("solver", ["exact", "scipy"])
+@pytest.mark.parametrize("solver", ["exact", "symbolic", "scipy"])
 def test_a_low_gain_is_refuted_with_a_row(solver):
     verdict = verify("a & b", activation="sigmoid", gain=2, engines=["proof", solver])
     assert statuses(verdict) == {"proof": Status.UNDECIDED, solver: Status.REFUTED}
     assert verdict.witness.inputs == {"a": 0, "b": 1}
     assert verdict.witness.found == pytest.approx(1 / (1 + np.e), abs=0.01)
-
-
-def test_symbolic_gives_up_on_a_large_network():
-    circuit = random_circuit(3, inputs=10, gates=150)
-    (result,) = verify(circuit, style="gates", engines="symbolic").results
-    assert result.status is Status.UNDECIDED
-    assert "closed form" in result.detail
-
-
-def test_symbolic_does_not_answer_for_sigmoids():
-    assert verify("a & b", activation="sigmoid", engines="symbolic").status is Status.UNDECIDED
 
 
 def test_a_source_without_inputs_or_neurons(engine):

@@ -18,7 +18,7 @@ def engines_of(verdict):
 
 def test_default_engines():
     assert engines_of(verify(ADDER)) == ["proof", "exact", "symbolic"]
-    assert engines_of(verify(ADDER, activation="sigmoid")) == ["proof", "exact"]
+    assert engines_of(verify(ADDER, activation="sigmoid")) == ["proof", "exact", "symbolic"]
     assert engines_of(verify(WIDE)) == ["proof", "exact"]
 
 

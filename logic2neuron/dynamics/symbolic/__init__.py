@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import cache, cmp_to_key
 from itertools import pairwise
 from math import gcd, lcm
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import sympy
@@ -21,11 +21,18 @@ from logic2neuron.core.arrays import as_rows
 from logic2neuron.core.errors import UndecidedError
 from logic2neuron.core.gaps import exact, gap
 from logic2neuron.core.network import Network, Neuron
+from logic2neuron.dynamics.symbolic.relaxation import (
+    GOAL,
+    START,
+    TAU,
+    TIME as TIME,
+    Expression,
+    constant_solution,
+    equation,
+    rational,
+)
 from logic2neuron.dynamics.symbolic.roots import Z, compare, crossings, sign_between
 
-type Expression = Any  # sympy has no type information
-
-TIME = sympy.Symbol("t", nonnegative=True)  # in units of the network's time constant
 DEFAULT_BUDGET = 10_000  # in terms of rational drives; a few seconds
 _ALGEBRAIC_COST = 12
 _LOOKUP_COST = 0.02
@@ -54,7 +61,7 @@ def odes(network: Network) -> list[Expression]:
     for state, neuron in zip(signals[len(network.inputs) :], network.neurons, strict=True):
         drive = _drive(neuron, [signals[source] for source in neuron.sources])
         goal = sympy.Heaviside(drive - _switch_point(neuron, network.literal), 0)
-        equations.append(_relaxation(state, goal, _rational(neuron.tau)))
+        equations.append(equation(state, goal, rational(neuron.tau)))
     return equations
 
 
@@ -114,14 +121,14 @@ class Solver:
 
     def _solve_neuron(self, neuron: Neuron, sources: Sequence[Solution]) -> Solution:
         point = _switch_point(neuron, self._network.literal)
-        power = self._period / _rational(neuron.tau)
+        power = self._period / rational(neuron.tau)
         pieces: list[Piece] = []
         for start, end, values in self._spans(sources):
             drive = _drive(neuron, values)
             for high, low in pairwise([start, *crossings(drive, point, start, end), end]):
                 goal = int(sign_between(drive - point, high, low) > 0)
                 if not pieces:
-                    pieces.append(_piece(high, goal, _rational(neuron.initial), power))
+                    pieces.append(_piece(high, goal, rational(neuron.initial), power))
                 elif goal != pieces[-1].goal:
                     pieces.append(_piece(high, goal, pieces[-1].value.xreplace({Z: high}), power))
         return tuple(pieces)
@@ -131,8 +138,8 @@ class Solver:
     ) -> Iterator[tuple[Expression, Expression, list[Expression]]]:
         """The stretches of z on which no source switches, with the sources' values there."""
         later = [(piece, place) for place, source in enumerate(sources) for piece in source[1:]]
-        rational = all(piece.start.is_Rational for piece, _ in later)
-        self._spend((len(later) + 1) * (len(sources) + 2) * (1 if rational else _ALGEBRAIC_COST))
+        plain = all(piece.start.is_Rational for piece, _ in later)
+        self._spend((len(later) + 1) * (len(sources) + 2) * (1 if plain else _ALGEBRAIC_COST))
         falling = cmp_to_key(compare)
         later.sort(key=lambda entry: falling(entry[0].start), reverse=True)
         start, values = sympy.S.One, [source[0].value for source in sources]
@@ -148,13 +155,9 @@ class Solver:
             raise UndecidedError("the closed forms grow too large")
 
 
-def _rational(value: float) -> Expression:
-    return sympy.Rational(*exact(value).as_integer_ratio())
-
-
 def _switch_point(neuron: Neuron, literal: bool) -> Expression:
     if literal:
-        return _rational(neuron.threshold) - 1
+        return rational(neuron.threshold) - 1
     if neuron.product:
         return sympy.S.Half
     silent, firing = gap(tuple(neuron.weights), neuron.threshold)
@@ -164,32 +167,18 @@ def _switch_point(neuron: Neuron, literal: bool) -> Expression:
 def _drive(neuron: Neuron, values: Sequence[Expression]) -> Expression:
     if neuron.product:
         return sympy.Mul(*values)
-    return sympy.Add(*(_rational(w) * x for w, x in zip(neuron.weights, values, strict=True)))
-
-
-def _relaxation(state: Expression, goal: Expression, tau: Expression) -> Expression:
-    return sympy.Eq(tau * state.diff(TIME), goal - state, evaluate=False)
+    return sympy.Add(*(rational(w) * x for w, x in zip(neuron.weights, values, strict=True)))
 
 
 def _piece(start: Expression, goal: int, level: Expression, power: Expression) -> Piece:
     """The solution that tends to `goal` and passes through `level` at z = `start`."""
-    general, constant = _general_solution(power)
-    particular = general.xreplace({_GOAL: goal})
-    # The general solution is linear in its constant.
-    at_start = particular.xreplace({Z: start})
-    fitted = (level - at_start.xreplace({constant: 0})) / at_start.diff(constant)
-    return Piece(start, goal, particular.xreplace({constant: sympy.expand(fitted)}))
-
-
-_GOAL = sympy.Dummy("goal")
+    general = _solution_in_z(power).xreplace({GOAL: goal})
+    steady, decay = general.xreplace({Z: 0}), Z**power
+    size = general.coeff(decay).xreplace({START: level}) / start**power
+    return Piece(start, goal, steady + sympy.expand(size) * decay)
 
 
 @cache
-def _general_solution(power: Expression) -> tuple[Expression, Expression]:
-    """A neuron's equation under a constant f, solved in z, and the constant of integration."""
-    state = sympy.Function("x")(TIME)
-    equation = _relaxation(state, _GOAL, 1 / power)  # with time in units of T
-    solved = sympy.dsolve(equation, state, hint="1st_linear", simplify=False).rhs
-    general = sympy.expand(solved.xreplace({TIME: -sympy.log(Z)}))
-    (constant,) = general.free_symbols - {Z, _GOAL}
-    return general, constant
+def _solution_in_z(power: Expression) -> Expression:
+    """With time in units of T."""
+    return constant_solution().xreplace({TIME: -sympy.log(Z), TAU: 1 / power})

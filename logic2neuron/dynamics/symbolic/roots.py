@@ -4,13 +4,11 @@ Sympy can take minutes over nested radicals, so every step checks the size of it
 """
 
 from functools import cmp_to_key, lru_cache
-from typing import Any
 
 import sympy
 
 from logic2neuron.core.errors import UndecidedError
-
-type Expression = Any  # sympy has no type information
+from logic2neuron.dynamics.symbolic.relaxation import Expression
 
 Z = sympy.Dummy("z", positive=True)
 _DIGITS = 30
