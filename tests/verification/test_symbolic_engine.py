@@ -64,6 +64,12 @@ def test_public_circuits(name, style, corpus):
         assert ("the proof engine's equivalence checker" in result.detail) == ("c432" in name)
 
 
+def test_the_compilers_steps_are_a_last_resort(corpus, monkeypatch):
+    assert "(SAT sweeping)" in decide(corpus / "iscas85/c432.bench", effort=1).detail
+    monkeypatch.setattr("logic2neuron.verification.symbolic._SECONDS_WITHOUT_HINTS", 0)
+    assert "(replay of the compiler's" in decide(corpus / "iscas85/c432.bench", effort=1).detail
+
+
 def test_a_wide_network_with_one_wrong_weight_is_refuted(corpus):
     logic = load(corpus / "iscas85/c6288.bench")
     network = compile(logic, style="gates")

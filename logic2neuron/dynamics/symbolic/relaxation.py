@@ -12,6 +12,7 @@ type Expression = Any  # sympy has no type information
 TIME = sympy.Symbol("t", nonnegative=True)  # in units of the network's time constant
 TAU = sympy.Symbol("tau", positive=True)
 GOAL, START = sympy.symbols("g x0", real=True)
+_METHOD = "nth_linear_constant_coeff_undetermined_coefficients"  # the quickest to load
 
 
 def rational(value: float) -> Expression:
@@ -27,7 +28,7 @@ def constant_solution() -> Expression:
     """The state at TIME, from START at time 0, while f equals GOAL."""
     state = sympy.Function("x")(TIME)
     ode = equation(state, GOAL, TAU)
-    general = sympy.dsolve(ode, state, hint="1st_linear", simplify=False).rhs
+    general = sympy.dsolve(ode, state, hint=_METHOD, simplify=False).rhs
     (constant,) = general.free_symbols - ode.free_symbols
     # The general solution is linear in its constant.
     at_start = general.xreplace({TIME: 0})
@@ -37,9 +38,4 @@ def constant_solution() -> Expression:
 
 def limit(goal: Expression) -> Expression:
     """Where the solution ends while f equals `goal`."""
-    return _general_limit().xreplace({GOAL: goal})
-
-
-@cache
-def _general_limit() -> Expression:
-    return sympy.limit(constant_solution(), TIME, sympy.oo)
+    return constant_solution().xreplace({TIME: sympy.oo}).xreplace({GOAL: goal})
