@@ -30,6 +30,7 @@ from .core.errors import (
     ToolError as ToolError,
     UndecidedError as UndecidedError,
 )
+from .core.minimality import Contradiction as Contradiction, Minimality as Minimality
 from .core.network import Neuron as Neuron
 from .core.signals import Stimulus as Stimulus, Waveforms as Waveforms
 from .dynamics.bounds import certify as certify

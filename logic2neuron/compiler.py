@@ -17,6 +17,7 @@ from logic2neuron.proof.duplicates import find_duplicates
 from logic2neuron.proof.equivalence import prove
 from logic2neuron.proof.outcomes import Outcome, Proved
 from logic2neuron.proof.switching import switches_at_thresholds
+from logic2neuron.synthesis.exact import is_small
 from logic2neuron.synthesis.styles import synthesize
 
 _FEWEST_GATES_WITH_TWINS = 500
@@ -75,7 +76,7 @@ def _synthesize_once_each(circuit: Circuit, options: CompileOptions) -> Network:
 
 def _may_have_twins(circuit: Circuit) -> bool:
     """Gates that read only inputs, as clauses do, are within the search's own reach."""
-    if len(circuit.kinds) < _FEWEST_GATES_WITH_TWINS:
+    if len(circuit.kinds) < _FEWEST_GATES_WITH_TWINS or is_small(circuit):
         return False
     owners = np.repeat(np.arange(len(circuit.kinds)), np.diff(circuit.starts))
     deep = np.unique(owners[circuit.literals >> 1 >= circuit.first_gate])

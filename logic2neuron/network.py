@@ -14,6 +14,8 @@ class Network(network.Network):
 
     `inputs`, `outputs` and `names` hold the names of its ports and neurons, and `neurons` gives
     each neuron's sources, weights and threshold. `str` gives a summary, and Jupyter draws it.
+    After compiling small logic, `minimality` says that no network has fewer neurons, and
+    `contradiction` why one neuron cannot do. Each is None where that has not been proved.
     """
 
     @classmethod

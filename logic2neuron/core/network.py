@@ -1,7 +1,7 @@
 """Network: McCulloch-Pitts neurons, the one type that every back end reads."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, chain
 from typing import NamedTuple, Self
@@ -13,6 +13,7 @@ from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import Circuit, Latch
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.gaps import gap, on_grid
+from logic2neuron.core.minimality import Contradiction, Minimality
 from logic2neuron.core.ranges import LARGEST_LITERAL_SUM, RANGE, in_range, is_held
 
 
@@ -53,6 +54,9 @@ class Network:
     latches: tuple[Latch, ...] = ()
     name: str = "network"
     derivation: object = None  # untrusted hints from synthesis that shorten a proof; never saved
+    # What exact synthesis has proved. Neither is saved, and `replace` drops both.
+    minimality: Minimality | None = field(default=None, init=False)
+    contradiction: Contradiction | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         freeze(self)
@@ -119,6 +123,13 @@ class Network:
     @cached_property
     def has_loops(self) -> bool:
         return bool((self.sources >= self.targets + len(self.inputs)).any())
+
+    def with_findings(
+        self, minimality: Minimality | None, contradiction: Contradiction | None
+    ) -> Self:
+        noted = replace(self)
+        vars(noted).update(minimality=minimality, contradiction=contradiction)
+        return noted
 
     def with_delays(self) -> Self:
         """Without loops, a network ends in the same place if its instant neurons take time too."""

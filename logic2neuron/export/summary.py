@@ -1,5 +1,8 @@
 """A network's size and speed in a few lines."""
 
+from collections import Counter
+from itertools import compress, zip_longest
+
 from logic2neuron.core.closing import close
 from logic2neuron.core.errors import printable
 from logic2neuron.core.network import Network
@@ -22,6 +25,8 @@ def summary(network: Network) -> str:
         ("neurons", str(len(network.names))),
         ("synapses", str(len(network.sources))),
         *_speed(network),
+        *_minimality(network),
+        *_contradiction(network),
     ]
     return "\n".join(f"{label:<14} {_shortened(text)}" for label, text in rows)
 
@@ -50,6 +55,34 @@ def _speed(network: Network) -> list[tuple[str, str]]:
     if network.latches and certificate.holds:
         rows.append(("clock period", f"{clock_for(network).period:g} tau"))
     return rows
+
+
+def _minimality(network: Network) -> list[tuple[str, str]]:
+    if not (proved := network.minimality) or not network.names:
+        return []
+    scope = "whatever its weights"
+    if proved.limits:
+        scope = "within a fan-in of {} and a weight sum of {}".format(*proved.limits)
+    rows = [("smallest", f"proved: no network has fewer neurons, {scope}")]
+    if proved.fills_free_rows:
+        rows.append(("", "unless it fills the don't-cares in another way"))
+    return rows
+
+
+def _contradiction(network: Network) -> list[tuple[str, str]]:
+    """The inequalities of a few rows, whose sum is false."""
+    if not (found := network.contradiction):
+        return []
+    lines = [f"{found.output} is no single neuron of the inputs, with weights w and threshold T:"]
+    for rows, value, relation in (found.firing, 1, ">="), (found.silent, 0, "<"):
+        for row, count in Counter(rows).items():
+            values = " ".join(map("{}={}".format, network.inputs, row))
+            drive = " + ".join(f"w({name})" for name in compress(network.inputs, row)) or "0"
+            times = f", taken {count} times" if count > 1 else ""
+            lines.append(f"{values} gives {value}, so {drive} {relation} T{times}")
+    total = f"{len(found.firing)}T"
+    lines.append(f"added up, the same sum of weights would be both >= {total} and < {total}")
+    return list(zip_longest(["why not one"], lines, fillvalue=""))
 
 
 def _definitions(network: Network) -> list[str]:

@@ -4,18 +4,27 @@ from functools import lru_cache
 
 import numpy as np
 
+from logic2neuron.core.evaluation import pack_columns, variable_columns
+from logic2neuron.synthesis.exact.separation import MOST_INPUTS, Program
+from logic2neuron.synthesis.exact.work import Work
+
 
 @lru_cache(maxsize=1 << 12)
 def smallest_weights(weights: tuple[int, ...], bound: int) -> tuple[tuple[int, ...], int]:
     """The same function of positive `weights`, by integer programming for the least weight sum."""
-    from scipy.optimize import LinearConstraint, milp
-
     count = len(weights)
     rows = np.indices((2,) * count).reshape(count, -1).T
     sums = [0]
     for weight in reversed(weights):
         sums += [partial + weight for partial in sums]
     fires = np.array([partial >= bound for partial in sums])
+    if count <= MOST_INPUTS:
+        columns, (table,) = variable_columns(count), pack_columns(fires[:, None])
+        if fit := Program.of(table, columns, len(rows), Work()).least_whole(sum(weights)):
+            least_of = dict(zip(fit.sources, fit.weights, strict=True))
+            return tuple(least_of.get(column, 0) for column in columns), fit.bound
+    from scipy.optimize import LinearConstraint, milp
+
     # Each row asks that sign * (w . x - bound) >= 0 when it fires, and >= 1 when it is silent.
     signs = np.where(fires, 1, -1)
     matrix, least = np.column_stack([rows * signs[:, None], -signs]), 1 - fires

@@ -198,6 +198,41 @@ def test_a_broken_step_is_caught(monkeypatch, checked, step, fault, style, optio
     assert (steady_outputs(checked[-1]) != RIGHT).any(), "the mutant is harmless"
 
 
+# It has so many gates that exact synthesis wins even when it is broken.
+SMALL = parse("y = a & ~b | ~a & b & c | ~b & d | b & ~c & ~d & a; z = a & b | c & d | a & d")
+
+
+def looser_fit(fit):
+    return fit and fit._replace(bound=fit.bound - 1)
+
+
+@pytest.mark.parametrize(
+    ("step", "fault"),
+    [
+        ("synthesis.exact:tabulate", result(lambda found: (found[0], [x ^ 1 for x in found[1]]))),
+        ("synthesis.exact:tabulate", first(lambda used: used[::-1])),
+        ("synthesis.exact.separation:Program.least_whole", result(looser_fit)),
+        ("synthesis.exact.search:Search.fit", result(looser_fit)),
+        (
+            "synthesis.exact.search:Search.lighten",
+            result(lambda draft: {table: looser_fit(fit) for table, fit in draft.items()}),
+        ),
+        ("synthesis.exact:build", result(one_row_wrong)),
+        (
+            "synthesis.exact:synthesize_small",
+            result(lambda found: found._replace(circuit=one_row_wrong(found.circuit))),
+        ),
+        ("synthesis.emission:emit_threshold", arguments(lambda c: [one_row_wrong(c)])),
+    ],
+)
+def test_a_broken_step_of_exact_synthesis_is_caught(monkeypatch, checked, step, fault):
+    compile(SMALL)
+    break_everywhere(monkeypatch, step, fault)
+    with pytest.raises(FaultError, match="failed its check"):
+        compile(SMALL)
+    assert (truth_table(checked[-1].to_circuit()) != truth_table(SMALL)).any()
+
+
 @pytest.mark.parametrize("part", ["inputs", "outputs"])
 def test_ports_under_the_wrong_names_are_caught(monkeypatch, part):
     break_everywhere(monkeypatch, "core.network:Network.of", field(part, lambda names: names[::-1]))
