@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from logic2neuron.core.evaluation import pack_columns, variable_columns
-from logic2neuron.synthesis.exact.separation import MOST_INPUTS, Program
-from logic2neuron.synthesis.exact.work import Work
+from logic2neuron.synthesis.separation import MOST_INPUTS, Program
+from logic2neuron.synthesis.work import Work
 
 
 @lru_cache(maxsize=1 << 12)

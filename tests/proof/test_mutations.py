@@ -211,7 +211,7 @@ def looser_fit(fit):
     [
         ("synthesis.exact:tabulate", result(lambda found: (found[0], [x ^ 1 for x in found[1]]))),
         ("synthesis.exact:tabulate", first(lambda used: used[::-1])),
-        ("synthesis.exact.separation:Program.least_whole", result(looser_fit)),
+        ("synthesis.separation:Program.least_whole", result(looser_fit)),
         ("synthesis.exact.search:Search.fit", result(looser_fit)),
         (
             "synthesis.exact.search:Search.lighten",

@@ -10,14 +10,14 @@ import numpy as np
 import pytest
 from scipy.optimize import LinearConstraint, milp
 
-from logic2neuron import Minimality, compile, load, override
+from logic2neuron import Minimality, compile, load
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.evaluation import variable_columns
 from logic2neuron.synthesis import exact, styles
 from logic2neuron.synthesis.exact import catalog
-from logic2neuron.synthesis.exact.separation import Program, unpack
-from logic2neuron.synthesis.exact.work import Work
+from logic2neuron.synthesis.separation import Program, unpack
+from logic2neuron.synthesis.work import Work
 from tests.support import truth_table
 
 
@@ -167,11 +167,17 @@ def test_a_claim_with_dont_cares_is_of_the_table_as_filled():
     assert "don't-cares" in str(network)
 
 
+def test_a_contradiction_uses_no_free_row():
+    assert compile("F(a, b) = Σm(1, 2) + d(3)").contradiction is None
+    found = compile("F(a, b, c) = Σm(1, 2, 4, 7) + d(0)").contradiction
+    assert (0, 0, 0) not in found.firing + found.silent
+
+
 def test_findings_are_not_saved_and_do_not_survive_a_change(tmp_path):
     network = compile("a ^ b", output=tmp_path / "xor.json")
     assert network.minimality and network.contradiction
-    changed = replace(network, thresholds=network.thresholds + 1), override(network, taus={"n1": 2})
-    for other in load(tmp_path / "xor.json"), *changed:
+    changed = replace(network, thresholds=network.thresholds + 1)
+    for other in load(tmp_path / "xor.json"), changed:
         assert other.minimality is other.contradiction is None
 
 

@@ -1,6 +1,7 @@
 """Synthesis of small logic from its truth table, with a lower bound and no compiled kernel."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,19 +12,20 @@ from logic2neuron.core.circuit import FALSE, TRUE, Circuit
 from logic2neuron.core.evaluation import evaluate, pack_columns, variable_columns
 from logic2neuron.core.minimality import Contradiction
 from logic2neuron.synthesis.exact.search import Draft, Search
-from logic2neuron.synthesis.exact.separation import (
+from logic2neuron.synthesis.lowering import Limits
+from logic2neuron.synthesis.separation import (
     MOST_INPUTS as MOST_INPUTS,
+    Conflict,
     Program,
     short_conflicts,
 )
-from logic2neuron.synthesis.exact.work import Work
-from logic2neuron.synthesis.lowering import Limits
+from logic2neuron.synthesis.work import Work
 
 MOST_NEURONS = 12
 _MOST_OUTPUTS = 16
 _NO_LIMITS = Limits(1 << 30, 1 << 30)
 _WORK = 50_000  # for each stage of the search
-_WORK_UNDER_TIGHT_LIMITS = 1_000_000  # where the other way is to load the compiled search
+_WORK_TO_DEEPEN = 1_000_000  # about what it costs to load the compiled search instead
 _LEAST_GROWTH = 10  # of the work from one more hidden neuron, so a hopeless round is not begun
 _BEAM_WIDTH = 3
 _MOST_INPUTS_TO_DEEPEN = 5
@@ -105,7 +107,10 @@ def _fewest_hidden(search: Search, effort: int) -> tuple[Draft | None, int]:
         with search.allowing((2 if tight else 8) * _WORK * more):
             best = search.beam(start, MOST_NEURONS - len(search.targets), _BEAM_WIDTH * more)
     if needed == 2 and len(search.inputs) <= _MOST_INPUTS_TO_DEEPEN:
-        work = _WORK_UNDER_TIGHT_LIMITS * 2.0 ** (effort - 3) if tight else _WORK * (more - 1)
+        in_reach = tight or (
+            len(search.inputs) < _MOST_INPUTS_TO_DEEPEN and len(search.targets) == 1
+        )
+        work = _WORK_TO_DEEPEN * 2.0 ** (effort - 3) if in_reach else _WORK * (more - 1)
         most = search.hidden(best) - 1 if best else MOST_NEURONS
         smaller, needed = _deepen(search, start, needed, most, work)
         best = smaller or best
@@ -139,19 +144,19 @@ def _fewest_hidden_of_any_weights(limited: Search, at_most: int) -> int:
 
 
 def _contradiction(circuit: Circuit, used: list[int], tables: list[int]) -> Contradiction | None:
-    rows = np.zeros((1 << len(used), len(circuit.inputs)), np.int64)
+    """It uses no row on which the output is free, so it holds however those are filled."""
+    rows = np.zeros((1 << len(used), len(circuit.inputs)), np.uint8)
     rows[:, used] = counting_rows(len(used))
-    for name, table in zip(circuit.outputs, tables, strict=True):
+    free = evaluate(circuit, rows, circuit.dont_cares).T
+
+    def side(conflict: Conflict, sign: int) -> tuple[tuple[int, ...], ...]:
+        repeated = [row for row in sorted(conflict) for _ in range(sign * conflict[row])]
+        return tuple(map(tuple, rows[repeated].tolist()))
+
+    for name, table, is_free in zip(circuit.outputs, tables, free, strict=True):
         problem = table, variable_columns(len(used)), len(rows)
-        conflict = next(short_conflicts(*problem), None) or Program.of(*problem, Work()).solve()
-        if conflict:
-            firing, silent = (
-                tuple(
-                    tuple(rows[r].tolist())
-                    for r in sorted(conflict)
-                    for _ in range(sign * conflict[r])
-                )
-                for sign in (1, -1)
-            )
-            return Contradiction(name, firing, silent)
+        if any_conflict := Program.of(*problem, Work()).solve():
+            for conflict in chain(short_conflicts(*problem), [any_conflict]):
+                if not is_free[list(conflict)].any():
+                    return Contradiction(name, side(conflict, 1), side(conflict, -1))
     return None

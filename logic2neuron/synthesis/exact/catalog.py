@@ -9,8 +9,8 @@ import numpy as np
 
 from logic2neuron.core.arrays import Ints, counting_rows
 from logic2neuron.core.evaluation import variable_columns
-from logic2neuron.synthesis.exact.separation import Tables, unpack
 from logic2neuron.synthesis.lowering import Limits
+from logic2neuron.synthesis.separation import Tables, unpack
 
 # For each fan-in, the largest weight and weight sum that are tried. Up to five inputs they give
 # the known numbers of threshold functions, which are 14, 104, 1,882 and 94,572, and so give all.

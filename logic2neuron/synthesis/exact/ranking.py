@@ -9,7 +9,7 @@ import numpy as np
 
 from logic2neuron.core.arrays import Floats, Ints
 from logic2neuron.synthesis.exact.catalog import OCTET_BITS
-from logic2neuron.synthesis.exact.separation import Tables, unpack
+from logic2neuron.synthesis.separation import Tables, unpack
 
 _RIDGE = 0.01
 _NEWTON_STEPS = 4

@@ -15,7 +15,8 @@ from logic2neuron.core.arrays import Ints
 from logic2neuron.core.evaluation import variable_columns
 from logic2neuron.synthesis.exact import catalog
 from logic2neuron.synthesis.exact.ranking import most_promising
-from logic2neuron.synthesis.exact.separation import (
+from logic2neuron.synthesis.lowering import Limits
+from logic2neuron.synthesis.separation import (
     MOST_SIGNALS,
     Conflict,
     Fit,
@@ -23,8 +24,7 @@ from logic2neuron.synthesis.exact.separation import (
     Tables,
     short_conflicts,
 )
-from logic2neuron.synthesis.exact.work import OutOfWork, Work
-from logic2neuron.synthesis.lowering import Limits
+from logic2neuron.synthesis.work import OutOfWork, Work
 
 type Draft = dict[int, Fit]  # the table of each neuron, in topological order
 
@@ -259,4 +259,4 @@ class Search:
 def _cost(draft: Draft) -> tuple[int, int, int]:
     """Synapses, then weights. Inhibition breaks ties, since a network reads better without it."""
     weights = [weight for fit in draft.values() for weight in fit.weights]
-    return len(weights), sum(map(abs, weights)), -sum(weights)
+    return len(weights), sum(map(abs, weights)), sum(weight < 0 for weight in weights)

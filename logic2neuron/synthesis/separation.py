@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic2neuron.core.arrays import Bits, Ints
-from logic2neuron.synthesis.exact.work import Work
+from logic2neuron.synthesis.work import Work
 
 type Tables = NDArray[np.uint64]
 # Multiples of rows, positive where the target fires, under which each signal adds up to zero.
