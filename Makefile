@@ -5,7 +5,7 @@ PYTHON ?= $(shell cd / && for name in python3.14 python3.15 python3; do \
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint docs
 
 demo: $(VENV)/installed-product
 	$(BIN)/logic2neuron verify examples/full_adder.logic
@@ -19,6 +19,11 @@ lint: $(VENV)/installed-test $(VENV)/installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+# Rewrites the generated reference pages, and the output that the examples show.
+docs: $(VENV)/installed-test
+	$(BIN)/python docs/reference/generate.py
+	REFRESH_DOCS=1 $(BIN)/pytest tests/docs
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

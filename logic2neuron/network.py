@@ -12,8 +12,10 @@ from logic2neuron.core.options import Activation
 class Network(network.Network):
     """Threshold neurons, each of which obeys `tau dx/dt = f(drive - switch point) - x`.
 
-    `inputs`, `outputs` and `names` hold the names of its ports and neurons, and `neurons` gives
-    each neuron's sources, weights and threshold. `str` gives a summary, and Jupyter draws it.
+    `inputs`, `outputs` and `names` hold the names of its ports and neurons. `neurons` gives each
+    neuron's sources, weights and threshold, and `depth` is the number of levels.
+    `Network.of(inputs, neurons, outputs)` builds one from a list of `Neuron` and a mapping from
+    output names to signal numbers.
     """
 
     @classmethod
@@ -28,7 +30,7 @@ class Network(network.Network):
     def settle(
         self, rows: ArrayLike, activation: Activation = "step", gain: float | None = None
     ) -> Bits:
-        """Integrate from rest, mapping a 0/1 array of rows x inputs to one of rows x outputs."""
+        """Integrate each row of input bits from rest, and give a row of output bits for each."""
         from logic2neuron.dynamics.settling import settle
 
         return settle(self, rows, activation, gain)

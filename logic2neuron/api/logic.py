@@ -75,11 +75,15 @@ def load(
     top: str | None = None,
     units: Units | None = None,
 ) -> Circuit | Network:
-    """Read a file without compiling it. It takes the options of `parse`.
+    """Read a file without compiling it.
 
     Args:
         path: The file, which may be compressed.
         format: The file's format. By default its suffix decides.
+        textbook: Read each letter as a variable, so that AB' means A and not B.
+        outputs: The output columns of a truth table.
+        top: The top module of Verilog or BLIF.
+        units: The kind of unit that the layers of an .npz archive have.
     """
     from logic2neuron.api.sources import public
     from logic2neuron.readers import formats
@@ -113,7 +117,7 @@ def override(
 
 @verb
 def close(source: Source, *, show_state: bool = False, **options: Unpack[Compiling]) -> Network:
-    """Give the network of a state machine or of genes with its loops closed, as it runs.
+    """Give the network that runs a state machine or genes, with the state held by neurons.
 
     Args:
         source: A source with state.

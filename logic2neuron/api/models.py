@@ -42,7 +42,10 @@ def show_model(
     step: float | None = None,
     folders: Files | None = None,
 ) -> ModelText:
-    """Give a model as it is written, or with any option as one file that needs no other.
+    """Show the text of a model.
+
+    With values, a notation or a step, the text is that of the changed model, with its includes
+    merged in.
 
     Args:
         model: The name of a model or a motif, or a .model file.

@@ -75,14 +75,15 @@ class Latch:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Circuit:
-    """Named inputs and outputs over gates in topological order.
+    """Logic that has been read and not yet compiled. Any verb takes it as a source.
 
-    Node 0 is the constant false, the inputs follow, and then the gates. Gate g reads
-    `literals[starts[g]:starts[g + 1]]`, which may repeat a node. Output o is free on the rows
-    where the literal `dont_cares[o]` is true. State is cut open: each latch is one of the last
-    inputs and one of the last outputs, so that code for plain logic serves for it too.
+    `inputs` and `outputs` name its ports. For a formula, `reading` shows how it was understood.
     """
 
+    # Node 0 is the constant false, the inputs follow, and then the gates in topological order.
+    # Gate g reads `literals[starts[g]:starts[g + 1]]`, which may repeat a node. Output o is free on
+    # the rows where the literal `dont_cares[o]` is true. State is cut open: each latch is one of
+    # the last inputs and one of the last outputs, so that code for plain logic serves for it too.
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     kinds: Bits

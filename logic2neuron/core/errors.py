@@ -36,13 +36,13 @@ def counted(count: int, thing: str) -> str:
 
 
 class Logic2NeuronError(Exception):
-    """Base of every error that logic2neuron raises on purpose."""
+    """The base class of every error that logic2neuron raises on purpose."""
 
     exit_status = 2
 
 
 class InputError(Logic2NeuronError, ValueError):
-    """Bad input or usage. The message gives the culprit and the way out."""
+    """The input or an option is wrong. The message says where, and how to mend it."""
 
     def __init__(self, message: str, place: Place | None = None) -> None:
         super().__init__(message, place)

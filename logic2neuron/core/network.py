@@ -17,7 +17,12 @@ from logic2neuron.core.ranges import LARGEST_LITERAL_SUM, RANGE, in_range, is_he
 
 
 class Neuron(NamedTuple):
-    """Fires when sum(weights * sources) >= threshold, or as a `product` when all sources do."""
+    """One neuron. It fires when the sum of its `weights` times its `sources` reaches `threshold`.
+
+    A source is the number of a signal: the inputs come first, and then the neurons. A `product`
+    neuron fires when all its sources do. `tau` is relative to the network's time constant, and
+    `initial` is the level at time 0.
+    """
 
     name: str
     sources: Sequence[int]

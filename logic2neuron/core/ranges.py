@@ -1,4 +1,4 @@
-"""The numbers that a network may hold. docs/formats.md states the same figures."""
+"""The numbers that a network may hold. docs/reference/network-file.md has the same figures."""
 
 from decimal import Decimal
 from fractions import Fraction

@@ -10,7 +10,11 @@ from logic2neuron.core.arrays import Bits, Floats
 
 @dataclass(frozen=True, eq=False)
 class Stimulus:
-    """Inputs that hold `rows[k]` from `times[k]` on. Times start at 0 and rise strictly."""
+    """Inputs over time, as `Stimulus(times, rows, until)`. Times are in units of tau.
+
+    The inputs hold `rows[k]` from `times[k]` on, and the run ends at `until`. The times start at 0
+    and rise strictly.
+    """
 
     times: Floats
     rows: Bits  # one column for each input of the network, in its order

@@ -78,7 +78,10 @@ def rounding_errors(network: Network) -> Floats:
 def certify(
     network: Network, activation: str = "step", gain: float | None = None, error: float = 0.01
 ) -> Certificate:
-    """Bound the time by which the outputs are within `error` of what the weights compute."""
+    """Bound the time by which every output is within `error` of its Boolean value.
+
+    The result says whether the bound `holds`, and gives its `settling_time` in units of tau.
+    """
     check_activation(network, activation, gain)
     if not 0 < error < 1:
         raise InputError(f"the error must lie between 0 and 1, not {error}")

@@ -81,11 +81,15 @@ def run(
     seed: int = 0,
     until: float | None = None,
 ) -> Run:
-    """Run step neurons from `start`, a level for each neuron and by default their initial ones.
+    """Let a network of step neurons run freely, and find how it ends.
 
-    The mode "clocked" updates all at once, and "asynchronous" one at a time, in an order that
-    `seed` fixes. A run that `until` or the limit on work cuts short is undecided. A gene network
-    or state machine runs as `close(network)`, whose neurons and inputs these then are.
+    The result has an `ending`, a `state` and, for an oscillation, a `period`. `start` gives a level
+    for each neuron, and defaults to their initial ones. The mode "clocked" updates all neurons at
+    once, and "asynchronous" one at a time, in an order that `seed` fixes. A run that `until` or the
+    limit on work cuts short is undecided.
+
+    A gene network or a state machine runs as `close(network)`. `start` and `inputs` then refer to
+    the neurons and inputs of that network.
     """
     network = close(network)
     check_mode(mode, seed)

@@ -28,7 +28,10 @@ def check_suffix(path: PathLike) -> str:
 def save_waveforms(
     waveforms: Waveforms | Iterable[Waveforms], path: PathLike, *, tau: float | None = None
 ) -> None:
-    """Save waveforms, or their consecutive pieces, by suffix. `tau` is in seconds."""
+    """Save waveforms, whole or in consecutive pieces, as .csv, .vcd, .png, .svg or .pdf.
+
+    `tau` is the time constant in seconds.
+    """
     pieces = [waveforms] if isinstance(waveforms, Waveforms) else waveforms
     suffix = check_suffix(path)
     if suffix in plots.SUFFIXES:

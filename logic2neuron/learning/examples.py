@@ -20,6 +20,12 @@ _SAMPLED_ROWS = 8192
 
 @dataclass(frozen=True, eq=False)
 class Examples:
+    """Rows of inputs and the outputs that they should give, for `train`.
+
+    `Examples.of(rows, targets, inputs, outputs)` makes them from two arrays of 0 and 1. The names
+    of the inputs and outputs are optional.
+    """
+
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     rows: Bits

@@ -31,7 +31,7 @@ class Entry(NamedTuple):
 
 
 def load_model(model: ModelLike, folders: Iterable[PathLike] = ()) -> Model:
-    """A model by name or path. `folders` are searched before the library."""
+    """Read a model by its name or path. `folders` are searched before the library."""
     if isinstance(model, Model):
         return model
     if not isinstance(model, str | os.PathLike):
@@ -41,6 +41,7 @@ def load_model(model: ModelLike, folders: Iterable[PathLike] = ()) -> Model:
 
 
 def parse_model(text: str, folders: Iterable[PathLike] = ()) -> Model:
+    """Read a model from its text. Its includes are looked up in `folders`, then in the library."""
     return _Loader(_folders(folders)).parse(Document(text, "<model>"), ())
 
 

@@ -1,4 +1,4 @@
-"""How much a source may ask for. docs/formats.md states the same figures."""
+"""How much a source may ask for. docs/reference/formats.md states the same figures."""
 
 MOST_BYTES = 512 << 20  # of a file, before and after decompression
 MOST_PORTS = 5_000_000  # inputs, outputs or latches that a header may declare

@@ -39,7 +39,7 @@ def verdict_html(verdict: Verdict) -> Html:
 
 
 def write_report(verdict: Verdict, path: PathLike) -> None:
-    """Write the verdicts, the formula as read, the diagram, equations, table and waveforms."""
+    """Write a verdict as an HTML page, with the diagram, equations, table and waveforms."""
     sections: dict[str, Callable[[Verdict], Html]] = {
         "Read as": lambda _: _statements(verdict.reading),
         "Compared with": lambda _: _statements(verdict.against_reading),

@@ -24,6 +24,12 @@ _LOWEST_SUPPLY, _HIGHEST_SUPPLY = 1.8, 5.0  # outside this the built-in inverter
 
 @dataclass(frozen=True)
 class DeckOptions:
+    """The options of a SPICE deck, gathered in one object that a verb takes as `deck`.
+
+    The fields mean what the verbs' keywords do. `tau` is in seconds, and `timeout` stands for
+    `deck_timeout`.
+    """
+
     dialect: str = "ngspice"
     level: str = "behavioral"
     vdd: float | None = None  # volts; by default 1 for behavioural decks and 3.3 for CMOS

@@ -44,7 +44,10 @@ _OPERATIONS: dict[Any, Operation] = {
 
 @collector_paused()
 def from_sympy(expressions: Any) -> Circuit:
-    """The circuit of one expression, named out, or of a mapping from names to expressions."""
+    """Read a Boolean expression of sympy, or a mapping from output names to such expressions.
+
+    The output of a lone expression is called out.
+    """
     named = expressions if isinstance(expressions, Mapping) else {"out": expressions}
     roots = {
         str(name): (sympy.true if value else sympy.false) if isinstance(value, bool) else value
@@ -90,7 +93,7 @@ def _operands_first(roots: Sequence[Any]) -> list[tuple[Any, Sequence[Any]]]:
 
 
 def to_sympy(logic: Circuit | Network) -> dict[str, Any]:
-    """Each output as a Boolean expression over symbols named after the inputs."""
+    """Give a mapping from each output's name to a Boolean expression of sympy."""
     circuit = logic.to_circuit() if isinstance(logic, Network) else logic
     plain = without_thresholds(circuit)
     _check_size(plain)
