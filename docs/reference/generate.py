@@ -37,15 +37,18 @@ def group_links(options: Iterable[Option]) -> Iterator[str]:
         yield f"It also takes these shared options: {', '.join(links)}."
 
 
+def is_verb(function: object) -> bool:
+    return inspect.isfunction(function) and "__signature__" in vars(function)
+
+
 def signature(name: str, function: Any) -> str:
-    """With neither types nor defaults, and with the keywords left to the table below it."""
-    parameters = inspect.signature(function, annotation_format=Format.STRING).parameters
-    shown = [
-        "..." if each.kind is each.KEYWORD_ONLY else each.name
-        for each in parameters.values()
-        if each.name != "self"
-    ]
-    return f"`{name}({', '.join(dict.fromkeys(shown))})`"
+    """Without types. A verb's keywords are left to the table below it."""
+    parameters = inspect.signature(function, annotation_format=Format.STRING).parameters.values()
+    if is_verb(function):
+        parts = ("..." if each.kind is each.KEYWORD_ONLY else each.name for each in parameters)
+        return f"`{name}({', '.join(dict.fromkeys(parts))})`"
+    bare = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
+    return f"`{name}{inspect.Signature(bare)}`"
 
 
 def keyword_table(options: Iterable[Option]) -> str:
@@ -72,7 +75,7 @@ def members(kind: type) -> Iterator[str]:
 
 def api() -> Iterator[str]:
     public = {name: getattr(logic2neuron, name) for name in sorted(logic2neuron.__all__)}
-    verbs = {name: each for name, each in public.items() if hasattr(each, "__wrapped__")}
+    verbs = {name: each for name, each in public.items() if is_verb(each)}
     shared: dict[str, dict[str, Option]] = {}
     yield from ("# Python API", NOTICE, API_OPENING, "## Verbs")
     for name, verb in verbs.items():
@@ -102,7 +105,9 @@ def api() -> Iterator[str]:
         yield f"## {title}"
         for name in names:
             is_class = name in classes
-            yield f"### {name} class" if is_class else f"### {name}\n\n{signature(name, rest[name])}"
+            yield (
+                f"### {name} class" if is_class else f"### {name}\n\n{signature(name, rest[name])}"
+            )
             yield inspect.cleandoc(rest[name].__doc__)
             yield from members(rest[name]) if title == "Results" else ()
 
