@@ -88,7 +88,7 @@ def override(
 
 @verb
 def close(source: Source, *, show_state: bool = False, **options: Unpack[Compiling]) -> Network:
-    """Give the network of a state machine or of genes with its loops closed, as it runs.
+    """Give the network that runs a state machine or genes, with the state held by neurons.
 
     Args:
         source: A source with state.
