@@ -12,7 +12,7 @@ from logic2neuron.core.errors import InputError
 from logic2neuron.core.options import RowCount
 from logic2neuron.dynamics.bounds import Certificate, certify
 from logic2neuron.dynamics.clocking import Clock
-from logic2neuron.dynamics.integrators import exact
+from logic2neuron.dynamics.integrators.routes import is_exact
 from logic2neuron.dynamics.rows import LEVEL_BAND, Rows
 from logic2neuron.dynamics.settling import NUMERIC_COST, chunk_size, run_changes, run_rows
 from logic2neuron.dynamics.stimuli import clock_for
@@ -83,7 +83,7 @@ def timing(
         )
     network.require_feed_forward("timing")
     certificate, width = certify(network, activation, gain), len(network.inputs)
-    cost = 1 if exact.applies(network, activation) else NUMERIC_COST
+    cost = 1 if is_exact(network, activation) else NUMERIC_COST
     size = (len(network.sources) + len(network.signals) + 1) * cost
     wanted = int(np.clip(_DEFAULT_VISITS // size, *_DEFAULT_ROWS)) if rows is None else rows
     tried = Rows.of(width, wanted, min(4096, chunk_size(network, activation)), seed)
@@ -94,7 +94,7 @@ def timing(
     def work(number: int) -> _Findings:
         chunk, picker = tried.chunk(number), np.random.default_rng([seed, number, 1])
         flips = [n if every else picker.integers(0, width, len(chunk)) for n in range(per_row)]
-        return _examine(network, chunk, flips, activation, gain)
+        return _examine(network, chunk, flips, activation, gain, tried.count * (1 + 2 * per_row))
 
     with job.map(work, tried.chunks) as results:
         for done, found in enumerate(results, 1):
@@ -133,16 +133,21 @@ def _merged(known: Glitch | None, new: Glitch) -> Glitch:
 
 
 def _examine(
-    network: Network, rows: Bits, flips: list[int | Ints], activation: str, gain: float | None
+    network: Network,
+    rows: Bits,
+    flips: list[int | Ints],
+    activation: str,
+    gain: float | None,
+    whole: int,
 ) -> _Findings:
     """Run `rows` from rest, and then once for each entry of `flips`: the input that changes."""
-    times = run_rows(network, rows, activation, gain).times
+    times = run_rows(network, rows, activation, gain, whole=whole).times
     slowest = Slowest(float(times.max()), Case(tuple(rows[times.argmax()].tolist())))
     found = _Findings(slowest, [], [])
     for flip in flips:
         flipped, after = np.broadcast_to(flip, len(rows)), rows.copy()
         after[np.arange(len(rows)), flipped] ^= 1
-        settled = run_changes(network, rows, after, activation, gain)
+        settled = run_changes(network, rows, after, activation, gain, whole=whole)
 
         def case(row: np.intp, flipped: Ints = flipped) -> Case:
             return Case(tuple(rows[row].tolist()), network.inputs[flipped[row]])

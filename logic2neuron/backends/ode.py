@@ -14,7 +14,6 @@ from logic2neuron.core.signals import Stimulus
 from logic2neuron.core.units import format_time
 from logic2neuron.dynamics import stimuli
 from logic2neuron.dynamics.bounds import check_activation
-from logic2neuron.dynamics.integrators.numeric import run_varied
 from logic2neuron.dynamics.rows import LEVEL_BAND
 from logic2neuron.dynamics.settling import chunk_size, run_rows
 from logic2neuron.dynamics.simulation import Simulation, integrator
@@ -60,9 +59,12 @@ class Ode:
         return Reach(inputs=20, sample=sample, chunk_size=size, threaded=True, devices=500)
 
     def settle(self, network: Network, rows: Bits) -> Floats:
-        return run_rows(network, rows, self.activation, self.gain).levels
+        whole = 1 << len(network.inputs)  # The rows may be any part of the table.
+        return run_rows(network, rows, self.activation, self.gain, whole=whole).levels
 
     def vary(self, network: Network, rows: Bits, devices: Values) -> Varied:
+        from logic2neuron.dynamics.integrators.numeric import run_varied
+
         ran = run_varied(network, rows, *devices, self.activation, self.gain)
         # After its last switch, the slowest output still has to reach a valid level.
         neurons = network.output_signals - len(network.inputs)
@@ -75,9 +77,8 @@ class Ode:
         stimulus = clock.added_to(clock.cycles(rows))
         readings = clock.readings(stimulus.until)
         times = np.union1d(stimulus.times, readings)
-        trace = integrator(
-            closed, stimulus, closed.output_signals, self.activation, self.gain, _CYCLE_ACCURACY
-        )
+        run = closed, stimulus, closed.output_signals, len(times)
+        trace = integrator(*run, self.activation, self.gain, _CYCLE_ACCURACY)
         return trace(times)[times.searchsorted(readings)]
 
     def pace(self, network: Network) -> Pace:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from math import inf, isclose
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +16,11 @@ from logic2neuron.core.network import Network
 from logic2neuron.core.options import MODES
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.core.units import format_time
-from logic2neuron.dynamics.integrators.difference import Stepper
+from logic2neuron.dynamics.integrators import events
+from logic2neuron.dynamics.integrators.events import next_switch
+
+if TYPE_CHECKING:
+    from logic2neuron.dynamics.integrators.difference import Stepper
 
 _ODE_SLICES = 4  # of the event integrator's work; about a second in all
 _MOST_VISITS = 2e9  # to a synapse
@@ -101,6 +106,8 @@ def run(
     limit = inf if until is None else float(until)
     if mode == "ode":
         return _with_stability(network, _integrate(network, levels, row, limit), row)
+    from logic2neuron.dynamics.integrators.difference import Stepper
+
     return _iterate(Stepper(network, mode, seed), levels.round(), row[0], limit)
 
 
@@ -122,9 +129,6 @@ def _with_stability(network: Network, found: Run, row: Bits) -> Run:
 
 
 def _integrate(network: Network, levels: Floats, row: Bits, until: float) -> Run:
-    from logic2neuron.dynamics.integrators import events
-    from logic2neuron.dynamics.integrators.events import next_switch
-
     neurons = np.arange(len(network.inputs), len(network.signals))
     tracer = events.Tracer(network, Stimulus(np.zeros(1), row, until), neurons, levels)
     status, at = tracer.watch(until, _ODE_SLICES), tracer.progress

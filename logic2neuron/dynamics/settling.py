@@ -7,15 +7,9 @@ from logic2neuron.core.arrays import Bits, as_rows
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
 from logic2neuron.dynamics.bounds import check_activation
-from logic2neuron.dynamics.integrators import exact, numeric
-from logic2neuron.dynamics.integrators.row_batches import (
-    BITS_ONLY,
-    WITH_GLITCHES,
-    WITH_TIMES,
-    Settled,
-)
+from logic2neuron.dynamics.integrators.routes import is_exact, is_small
+from logic2neuron.dynamics.integrators.settled import BITS_ONLY, WITH_GLITCHES, WITH_TIMES, Settled
 from logic2neuron.runtime import jobs
-from logic2neuron.runtime.lanes import WIDTH
 
 __all__ = ["Settled", "chunk_size", "require_changing_inputs", "run_changes", "run_rows", "settle"]
 
@@ -33,17 +27,21 @@ def settle(
 ) -> Bits:
     """Map rows x inputs to rows x outputs, on all cores. A level above 1/2 reads as 1."""
     network, table = network.with_delays(), as_rows(rows, len(network.inputs))
-    cost = 1 if exact.applies(network, activation) else NUMERIC_COST
-    parts = split_rows(network, len(table), cost)
+    cost = 1 if is_exact(network, activation) else NUMERIC_COST
+    small = is_small(network, activation, len(table))
+    parts = [slice(None)] if small else split_rows(network, len(table), cost)
 
     def work(number: int) -> Bits:
-        return _run(network, table[None, parts[number]], BITS_ONLY, activation, gain).bits
+        rows = table[None, parts[number]]
+        return _run(network, rows, BITS_ONLY, activation, gain, len(table)).bits
 
     return np.concatenate(jobs.current().each(work, len(parts)))
 
 
 def split_rows(network: Network, count: int, cost: int) -> list[slice]:
     """Whole blocks of rows, in as many equal parts for each thread."""
+    from logic2neuron.runtime.lanes import WIDTH
+
     threads = jobs.current().threads
     visits = count * cost * (len(network.sources) + len(network.signals) + 1)
     parts = max(1, min(visits // _LEAST_CHUNK, threads * -(-visits // (threads * _MOST_CHUNK))))
@@ -53,7 +51,7 @@ def split_rows(network: Network, count: int, cost: int) -> list[slice]:
 
 def chunk_size(network: Network, activation: str) -> int:
     """Rows enough to outweigh the work in Python, and few enough to stop promptly."""
-    visits, fewest = _EXACT_CHUNK if exact.applies(network, activation) else _NUMERIC_CHUNK
+    visits, fewest = _EXACT_CHUNK if is_exact(network, activation) else _NUMERIC_CHUNK
     by_time = max(fewest, visits // (len(network.sources) + len(network.signals) + 1))
     ports = len(network.inputs) + len(network.outputs) + 1
     # Python walks the whole source for each chunk, so a wide one may take more memory for it.
@@ -62,10 +60,19 @@ def chunk_size(network: Network, activation: str) -> int:
 
 
 def run_rows(
-    network: Network, rows: ArrayLike, activation: str = "step", gain: float | None = None
+    network: Network,
+    rows: ArrayLike,
+    activation: str = "step",
+    gain: float | None = None,
+    *,
+    whole: int | None = None,
 ) -> Settled:
-    """Each row's final levels and last output switch, on this thread alone."""
-    return _run(network, as_rows(rows, len(network.inputs))[None], WITH_TIMES, activation, gain)
+    """Each row's final levels and last output switch, on this thread alone.
+
+    If the rows are part of a job, `whole` is how many rows that settles in all.
+    """
+    phases = as_rows(rows, len(network.inputs))[None]
+    return _run(network, phases, WITH_TIMES, activation, gain, whole)
 
 
 def run_changes(
@@ -74,11 +81,13 @@ def run_changes(
     after: ArrayLike,
     activation: str = "step",
     gain: float | None = None,
+    *,
+    whole: int | None = None,
 ) -> Settled:
     """Let each row of `before` settle, and follow the change to the same row of `after`."""
     require_changing_inputs(network)
     phases = np.stack([as_rows(rows, len(network.inputs)) for rows in (before, after)])
-    return _run(network, phases, WITH_GLITCHES, activation, gain)
+    return _run(network, phases, WITH_GLITCHES, activation, gain, whole)
 
 
 def require_changing_inputs(network: Network) -> None:
@@ -90,10 +99,23 @@ def require_changing_inputs(network: Network) -> None:
 
 
 def _run(
-    network: Network, phases: Bits, detail: int, activation: str, gain: float | None
+    network: Network,
+    phases: Bits,
+    detail: int,
+    activation: str,
+    gain: float | None,
+    whole: int | None,
 ) -> Settled:
     check_activation(network, activation, gain)
     network.require_feed_forward("settling rows")
-    if exact.applies(network, activation):
+    if is_small(network, activation, whole or len(phases) * phases.shape[1]):
+        from logic2neuron.dynamics.integrators.events import settling
+
+        return settling.run(network, phases, detail)
+    if is_exact(network, activation):
+        from logic2neuron.dynamics.integrators import exact
+
         return exact.run(network, phases, detail)
+    from logic2neuron.dynamics.integrators import numeric
+
     return numeric.run(network, phases, detail, activation, gain)

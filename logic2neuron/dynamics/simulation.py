@@ -14,7 +14,8 @@ from logic2neuron.core.signals import Stimulus, Waveforms
 from logic2neuron.dynamics import recurrent, stimuli
 from logic2neuron.dynamics.bounds import certify, check_activation
 from logic2neuron.dynamics.clocking import USUAL_CYCLES, Clock
-from logic2neuron.dynamics.integrators import exact, numeric
+from logic2neuron.dynamics.integrators import events, routes
+from logic2neuron.dynamics.integrators.resolution import check_accuracy, time_scale
 from logic2neuron.dynamics.settling import require_changing_inputs
 from logic2neuron.readers.stimulus import name_finder
 
@@ -110,7 +111,7 @@ class Simulation:
             require_changing_inputs(network)
         self.names, self._numbers = chosen_signals(network, signals)
         self._activation, self._gain, self._accuracy, self._dt = activation, gain, accuracy, dt
-        numeric.check_accuracy(accuracy)
+        check_accuracy(accuracy)
         self._plan_samples(step)
 
     def __len__(self) -> int:
@@ -165,7 +166,7 @@ class Simulation:
         if given is not None and not 0 < given < inf:
             raise InputError("a time step must be positive")
         taus = self.network.taus
-        self._step = given or numeric.time_scale(taus[taus > 0]) / _SAMPLES_PER_TAU
+        self._step = given or time_scale(taus[taus > 0]) / _SAMPLES_PER_TAU
         if self._dt is None:
             self._starts = np.union1d(self.stimulus.times, until)
             ends = np.append(self._starts[1:], until)
@@ -194,7 +195,7 @@ class Simulation:
     def _tracer(self, signals: Ints) -> Trace:
         run = self.network, self.stimulus, signals
         if self._dt is None:
-            return integrator(*run, self._activation, self._gain, self._accuracy)
+            return integrator(*run, len(self), self._activation, self._gain, self._accuracy)
         from logic2neuron.dynamics.integrators import difference
 
         if self._mode != "ode":
@@ -206,22 +207,27 @@ def integrator(
     network: Network,
     stimulus: Stimulus,
     signals: Ints,
+    samples: int,
     activation: str,
     gain: float | None,
     accuracy: float,
 ) -> Trace:
     """The best integrator for the network. Sample times must rise, and include every change."""
     run = network, stimulus, signals
-    if exact.applies(network, activation):
+    if routes.is_small(network, activation, len(stimulus.times), samples * len(signals)):
+        return events.Tracer(*run, allowance=events.Allowance(inf))
+    if routes.is_exact(network, activation):
+        from logic2neuron.dynamics.integrators import exact
+
         return exact.Tracer(*run)
     if activation == "step" and not network.is_feed_forward:
-        from logic2neuron.dynamics.integrators import events
-
         return events.Tracer(*run)
     if network.instant_layers:
         from logic2neuron.dynamics.integrators import reference
 
         return reference.Tracer(*run, activation, gain, accuracy)
+    from logic2neuron.dynamics.integrators import numeric
+
     return numeric.Tracer(*run, activation, gain, accuracy)
 
 

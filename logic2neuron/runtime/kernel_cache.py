@@ -18,6 +18,7 @@ from logic2neuron.core.errors import InputError
 from logic2neuron.runtime.files import write
 
 _IMPORT = re.compile(rb"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
+_COMPILER = "logic2neuron.runtime.compilation"  # which kernels import only when they are called
 
 
 def cache_for(function: Callable[..., object]) -> FunctionCache:
@@ -55,7 +56,7 @@ def _stamp(module: str) -> bytes:
     numba watches only a kernel's own file, but routines and constants are compiled in too.
     """
     home = _file(module.partition(".")[0]).parent
-    sources, pending = dict[Path, bytes](), [module]
+    sources, pending = dict[Path, bytes](), [module, _COMPILER]
     while pending:
         file = _file(pending.pop())
         if file.is_relative_to(home) and file not in sources:

@@ -13,6 +13,8 @@ from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.closing import close
 from logic2neuron.core.errors import InputError
 from logic2neuron.core.network import Network
+from logic2neuron.dynamics.integrators.events import Allowance
+from logic2neuron.dynamics.integrators.routes import UNCOMPILED_WORK
 from logic2neuron.readers.genes.bnet import likely_slips
 
 MOST_ENUMERATED = 25  # variables; the tables then take 256 MB
@@ -73,8 +75,11 @@ def attractors(
     if logic.latches and logic.latches[0].tau is None:
         cycles = [replace(cycle, ode="follows the clock round it") for cycle in found.cycles]
     elif cycles := list(found.cycles):
-        closed = close(network or compiled())
-        cycles = [_in_ode(cycle, closed, found.variables, held, seed, deadline) for cycle in cycles]
+        closed, allowance = close(network or compiled()), Allowance(UNCOMPILED_WORK)
+        cycles = [
+            _in_ode(cycle, closed, found.variables, held, seed, deadline, allowance)
+            for cycle in cycles
+        ]
     ports = logic.inputs[: len(logic.inputs) - len(logic.latches)]
     free = tuple(name for name in ports if name not in held)
     genes = [latch.name for latch in logic.latches if latch.tau is not None]
@@ -143,11 +148,12 @@ def _in_ode(
     held: Mapping[str, int],
     seed: int,
     deadline: float,
+    allowance: Allowance,
 ) -> Attractor:
     states = np.array(cycle.states, np.uint8)
     values = {**held, **dict(zip(variables, cycle.states[0], strict=True))}
     row = np.array([values[name] for name in network.inputs], np.uint8)
     places = {name: place for place, name in enumerate(variables)}
     columns = [places[network.names[neuron]] for neuron in np.flatnonzero(network.taus)]
-    kept, words, period = survival.fate(network, row, states[:, columns], seed, deadline)
+    kept, words, period = survival.fate(network, row, states[:, columns], seed, deadline, allowance)
     return replace(cycle, kept=kept, ode=words, ode_period=period)

@@ -7,7 +7,7 @@ import numpy as np
 from logic2neuron.core.arrays import Bits, Flags, Floats
 from logic2neuron.core.network import Network
 from logic2neuron.core.signals import Stimulus
-from logic2neuron.dynamics.integrators.events import Tracer, next_switch
+from logic2neuron.dynamics.integrators.events import Allowance, Tracer, next_switch
 from logic2neuron.dynamics.recurrent import Ending
 
 _SLICES = 4  # of the event integrator's work; about a second in all
@@ -38,12 +38,14 @@ class Course:
         return float(rounds.mean()) if np.ptp(rounds) <= self.resolution else None
 
 
-def follow(network: Network, row: Bits, levels: Floats, wait: float, watch: float) -> Course:
+def follow(
+    network: Network, row: Bits, levels: Floats, wait: float, watch: float, allowance: Allowance
+) -> Course:
     """Start the neurons that have a delay at `levels`, `wait`, and then `watch` them."""
     delayed, start = np.flatnonzero(network.taus), np.zeros(len(network.names))
     start[delayed], taus = levels, network.taus[delayed]
     stimulus = Stimulus(np.zeros(1), row[None], wait + watch)
-    tracer = Tracer(network, stimulus, len(row) + delayed, start)
+    tracer = Tracer(network, stimulus, len(row) + delayed, start, allowance)
     status, at = tracer.watch(wait, _SLICES), tracer.progress
 
     def ended(ending: Ending) -> Course:

@@ -17,6 +17,7 @@ from logic2neuron.analysis.attractors.course import Course, follow
 from logic2neuron.core.arrays import Bits, Floats, Ints
 from logic2neuron.core.errors import UndecidedError
 from logic2neuron.core.network import Network
+from logic2neuron.dynamics.integrators.events import Allowance
 from logic2neuron.dynamics.recurrent import Ending, listed
 
 _FEWEST_STARTS, _MOST_STARTS = 4, 8
@@ -42,9 +43,11 @@ class Fate(NamedTuple):
     period: float | None = None
 
 
-def fate(network: Network, row: Bits, cycle: Bits, seed: int, deadline: float) -> Fate:
+def fate(
+    network: Network, row: Bits, cycle: Bits, seed: int, deadline: float, allowance: Allowance
+) -> Fate:
     """Of a `cycle`, given as states x the neurons that have a delay, under a `row` of inputs."""
-    trials, fates = _Trials(network, row, cycle, seed, deadline), set[Fate]()
+    trials, fates = _Trials(network, row, cycle, seed, deadline, allowance), set[Fate]()
     count = int(np.clip(len(cycle), _FEWEST_STARTS, _MOST_STARTS))
     try:
         for number in range(count):
@@ -62,8 +65,15 @@ def fate(network: Network, row: Bits, cycle: Bits, seed: int, deadline: float) -
 
 class _Trials:
     def __init__(
-        self, network: Network, row: Bits, cycle: Bits, seed: int, deadline: float
+        self,
+        network: Network,
+        row: Bits,
+        cycle: Bits,
+        seed: int,
+        deadline: float,
+        allowance: Allowance,
     ) -> None:
+        self._allowance = allowance
         self._network, self._row, self._cycle, self._deadline = network, row, cycle, deadline
         self._random, self._loops = np.random.default_rng(seed), _loops(network)
         self._span = float(network.taus.max()) * (_SPAN + _SPAN_PER_NEURON * cycle.shape[1])
@@ -86,7 +96,7 @@ class _Trials:
         if time.monotonic() > self._deadline:
             raise UndecidedError(OUT_OF_TIME)
         network = replace(self._network, taus=self._network.taus * (1 + jitter))
-        return follow(network, self._row, levels, wait * self._span, self._span)
+        return follow(network, self._row, levels, wait * self._span, self._span, self._allowance)
 
     def _jitter(self) -> Floats:
         return self._random.uniform(-_JITTER, _JITTER, len(self._network.taus))

@@ -13,10 +13,11 @@ from logic2neuron.core.circuit import Circuit, Latch, translate
 from logic2neuron.core.errors import InputError, UndecidedError
 from logic2neuron.core.evaluation import cone_values, variable_columns
 from logic2neuron.core.network import Network
-from logic2neuron.runtime.kernels import kernel
+from logic2neuron.runtime.kernels import kernel, uncompiled
 
 type Table = NDArray[np.int32]
 _CHUNK_BITS = 16  # a column of 2^16 states is 8 kB, so that those of all gates stay in the cache
+_MOST_STATES_UNCOMPILED = 1 << 17  # which take less time than loading numba
 
 
 class Basins(NamedTuple):
@@ -88,7 +89,8 @@ def basins(table: Table) -> Basins:
     """Follow every state to its attractor. Each is passed at most three times."""
     # Pages that are never written cost no memory, so there can be room for the worst case.
     found = Basins(*(np.zeros(len(table), np.int32) for _ in Basins._fields))
-    count = _classify(table, np.zeros(len(table), np.int32), *found)
+    classify = uncompiled(_classify) if len(table) <= _MOST_STATES_UNCOMPILED else _classify
+    count = classify(table, np.zeros(len(table), np.int32), *found)
     return Basins(*(column[:count] for column in found))
 
 

@@ -1,6 +1,5 @@
 """What the integrators share: moving blocks of rows into lanes, and results out of them."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import DTypeLike
 
 from logic2neuron.core.arrays import Bits, Floats, Ints
 from logic2neuron.core.network import Network
+from logic2neuron.dynamics.integrators.settled import WITH_GLITCHES, WITH_TIMES, Settled
 from logic2neuron.runtime.kernels import inlined, routine
 from logic2neuron.runtime.lanes import (
     WIDTH,
@@ -26,19 +26,8 @@ from logic2neuron.runtime.lanes import (
     where,
 )
 
-BITS_ONLY, WITH_TIMES, WITH_GLITCHES = range(3)
 _WORD = 4
 _LOWEST, _HIGHEST, _RISE, _FALL, _SWING_ROWS = range(5)
-
-
-@dataclass(frozen=True, eq=False)
-class Settled:
-    """Where the outputs came to rest. All but `times` are rows x outputs."""
-
-    bits: Bits
-    levels: Floats
-    times: Floats  # for each row, the last time at which an output's drive changed sides
-    glitches: Floats  # after a change of inputs, the largest swing away from the final level
 
 
 class Batch(NamedTuple):

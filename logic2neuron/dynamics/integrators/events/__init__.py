@@ -4,7 +4,7 @@ A neuron that its own switch turns straight back slides along its switch point. 
 for a thousandth of the shortest tau between switches, which follows the sliding to about that.
 """
 
-from math import inf
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,24 +12,49 @@ from logic2neuron.core.arrays import Bits, Flags, Floats, Ints
 from logic2neuron.core.errors import UndecidedError
 from logic2neuron.core.network import Network
 from logic2neuron.core.signals import Stimulus
+from logic2neuron.dynamics.integrators import routes
 from logic2neuron.dynamics.integrators.events import next_switch
-from logic2neuron.dynamics.integrators.events.heap import new_queue
-from logic2neuron.dynamics.integrators.events.next_switch import OUT_OF_WORK, Synapses, System
+from logic2neuron.dynamics.integrators.events.next_switch import OUT_OF_WORK
+from logic2neuron.dynamics.integrators.events.system import as_objects, copy_back, new_system
+from logic2neuron.runtime.kernels import uncompiled
 
-_DWELL = 1e-3  # of the shortest tau
-_PATIENCE = 30  # of the longest tau: with only chatter for so long, nothing else will switch
 _SLICE = 1 << 24  # visits to a synapse between two chances for Ctrl-C
 _MOST_SLICES_FOR_A_SAMPLE = 64
+_WORK_OF_A_SAMPLE = 4
+
+
+@dataclass
+class Allowance:
+    """The work that a job may still do uncompiled.
+
+    With loops, nobody knows the size of a job beforehand. So it starts in Python, and the compiled
+    kernel takes over where the allowance ends. Both do the same arithmetic.
+    """
+
+    work: float
 
 
 class Tracer:
-    """Follows one stimulus, and samples `signals` at times that rise from call to call."""
+    """Follows one stimulus, and samples `signals` at times that rise from call to call.
+
+    The tracers of one job share an `allowance`. A literal network needs its certificate.
+    """
 
     def __init__(
-        self, network: Network, stimulus: Stimulus, signals: Ints, start: Floats | None = None
+        self,
+        network: Network,
+        stimulus: Stimulus,
+        signals: Ints,
+        start: Floats | None = None,
+        allowance: Allowance | None = None,
     ) -> None:
-        network.require_margins()
-        self._system = _system(network, network.initial if start is None else start)
+        if not network.is_feed_forward:
+            network.require_margins()
+        self._allowance = allowance or Allowance(routes.UNCOMPILED_WORK)
+        if not (network.literal or routes.has_clear_margins(network)):
+            self._allowance = Allowance(0)
+        self._copying = routes.work_of_a_run(network)
+        self._system = new_system(network, network.initial if start is None else start)
         self._width, self._signals = len(network.inputs), np.array(signals, np.int64)
         self._stimulus = np.array(stimulus.times, np.float64), np.array(stimulus.rows, np.uint8)
         self.progress = self._system.progress[0]
@@ -83,53 +108,25 @@ class Tracer:
 
     def _follow(self, times: Floats, values: Floats, watching: bool) -> tuple[int, int]:
         self.progress["work"] = _SLICE
-        return next_switch.follow(
-            self._system, *self._stimulus, times, self._signals, values, np.array([watching])
+        status, taken = self._follow_uncompiled(times, values, watching)
+        if status == OUT_OF_WORK and self.progress["work"] > 0:
+            rest = times[taken:], self._signals, values[taken:], np.array([watching])
+            status, more = next_switch.follow(self._system, *self._stimulus, *rest)
+            taken += more
+        return status, taken
+
+    def _follow_uncompiled(self, times: Floats, values: Floats, watching: bool) -> tuple[int, int]:
+        allowance, (changes, rows) = self._allowance, self._stimulus
+        allowance.work -= (
+            self._copying + len(changes) // 16 + values.size + _WORK_OF_A_SAMPLE * len(times)
         )
-
-
-def _system(network: Network, start: Floats) -> System:
-    """With every goal 0 and nothing planned; the first row of the stimulus sets it going."""
-    width, count = len(network.inputs), len(network.signals)
-    taus, targets = np.append(np.zeros(width), network.taus), network.targets + width
-    kinds, numbers = np.unique(taus[taus > 0] if taus.any() else [1.0], return_counts=True)
-    common = kinds[numbers.argmax()]
-
-    def summed(per_synapse: Floats | Flags) -> Floats:
-        return np.bincount(targets, per_synapse, count).astype(np.float64)
-
-    signals = np.zeros(count, next_switch.SIGNAL)
-    signals["rate"] = np.divide(1, taus, out=np.zeros(count), where=taus > 0)
-    signals["common"] = taus == common
-    signals["offset"][width:] = start * (network.taus > 0)
-    signals["product"][width:] = network.products
-    signals["searched"] = signals["product"] | (
-        summed(((taus > 0) & (taus != common))[network.sources]) > 0
-    )
-    signals["point"][width:] = network.switch_points
-    signals["slack"][width:] = 1e-12 * network.weight_sums
-    signals["limit"] = -signals["point"]
-    signals["decay"] = summed(
-        network.weights * (signals["offset"] * signals["common"])[network.sources]
-    )
-    signals["due"], signals["last"], signals["slid"] = inf, -inf, -inf
-    signals["mark"] = np.random.default_rng(0).integers(1 << 62, size=count)
-    progress = np.zeros(1, next_switch.PROGRESS)
-    progress[["u", "fade", "rate", "slid_at", "seen_neuron"]] = 1, 1, 1 / common, -1, -1
-    progress[["dwell", "patience"]] = _DWELL * kinds[0], _PATIENCE * kinds[-1]
-    return System(
-        signals,
-        progress,
-        _grouped(targets, network.sources, network.weights, count),
-        _grouped(network.sources, targets, network.weights, count),
-        new_queue(count),
-        np.zeros(count, np.int64),
-        np.zeros(len(network.sources) + 1, np.uint32),
-        np.zeros(count),
-    )
-
-
-def _grouped(owners: Ints, others: Ints, weights: Floats, count: int) -> Synapses:
-    order = np.argsort(owners.astype(np.min_scalar_type(count)), kind="stable")
-    starts = np.append(0, np.cumsum(np.bincount(owners, minlength=count)))
-    return Synapses(starts.astype(np.uint32), others[order].astype(np.uint32), weights[order])
+        if allowance.work <= 0:
+            return OUT_OF_WORK, 0
+        system, granted = as_objects(self._system), int(min(allowance.work, _SLICE))
+        system.progress[0].work = granted
+        sampling = as_objects(times), as_objects(self._signals), values, np.array([watching])
+        found = uncompiled(next_switch.follow)(system, as_objects(changes), rows, *sampling)
+        copy_back(system, self._system)
+        used = granted - self.progress["work"]
+        allowance.work, self.progress["work"] = allowance.work - used, _SLICE - used
+        return found

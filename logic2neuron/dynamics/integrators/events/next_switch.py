@@ -80,29 +80,37 @@ def follow(
     watching: Flags,
 ) -> tuple[int, int]:
     """Sample `signals` at `times` under a stimulus. Returns a status and the samples taken."""
-    at, records, width = system.progress[0], system.signals, rows.shape[1]
+    at = system.progress[0]
     for sample, time in enumerate(times):
         while True:
             changing = at.row < len(changes) and changes[at.row] <= time
-            status = _advance(system, changes[at.row] if changing else time, watching[0])
+            status = advance(system, changes[at.row] if changing else time, watching[0])
             if status != REACHED:
                 return status, sample
             if not changing:
                 break
-            for signal in range(width):
-                if records[signal].goal != rows[at.row, signal]:
-                    _switch(system, wide(signal))
-            if not at.row:
-                for signal in range(width, len(records)):
-                    _plan(system, wide(signal))
-            at.row += 1
+            take_row(system, rows[at.row])
         for column, signal in enumerate(signals):
-            values[sample, column] = _level(system, signal)
+            values[sample, column] = level_of(system, signal)
     return REACHED, len(times)
 
 
+@inlined
+def take_row(system: System, row: Bits) -> None:
+    """Set the inputs. The first row also plans every neuron."""
+    at, records, width = system.progress[0], system.signals, len(row)
+    for signal in range(width):
+        if records[signal].goal != row[signal]:
+            _switch(system, wide(signal))
+    if not at.row:
+        for signal in range(width, len(records)):
+            _plan(system, wide(signal))
+    at.row += 1
+
+
 @routine
-def _advance(system: System, until: float, watching: bool) -> int:
+def advance(system: System, until: float, watching: bool) -> int:
+    """Make every switch up to the time `until`, as far as the work lasts."""
     at, signals, queue = system.progress[0], system.signals, system.queue
     while at.work > 0:
         if at.listed and queue.times[1] != _AT_ONCE:
@@ -157,7 +165,7 @@ def _pass_time(system: System, time: float) -> None:
 
 
 @inlined
-def _level(system: System, signal: int) -> float:
+def level_of(system: System, signal: int) -> float:
     at, record = system.progress[0], system.signals[signal]
     fade = at.fade if record.common else exp((record.since - at.now) * record.rate)
     return float(record.goal + record.offset * fade)
@@ -245,6 +253,12 @@ def _search(system: System, neuron: int, side: float) -> float:
     first, stop = sources.starts[neuron], sources.starts[neuron + 1]
     record.unsure = False
     time: float = at.now
+    if record.product and not record.point:  # A literal one fires once no factor stays at 0.
+        fires = True
+        for synapse in range(first, stop):
+            source = system.signals[sources.others[synapse]]
+            fires &= source.goal | (source.offset > 0)
+        return inf if fires == record.goal else _AT_ONCE
     for step in range(_MOST_STEPS):
         drive = worst = 1.0 if record.product else 0.0
         slope = bend = speed = 0.0
@@ -292,7 +306,7 @@ def _watch(system: System, neuron: int) -> int:
         allowed, same = _SAME_STATE_AGAIN if at.period else _SAME_STATE * (1 + at.now), True
         at.work -= len(signals)
         for signal in range(len(signals)):
-            same &= abs(_level(system, wide(signal)) - system.seen[signal]) <= allowed
+            same &= abs(level_of(system, wide(signal)) - system.seen[signal]) <= allowed
         if same:
             confirmed, at.period, renew = at.period > 0, at.now - at.seen_at, True
             if confirmed:
@@ -301,5 +315,5 @@ def _watch(system: System, neuron: int) -> int:
         at.seen_goals, at.seen_neuron, at.seen_at = at.goals, neuron, at.now
         at.next_look = 2 * at.switches
         for signal in range(len(signals)):
-            system.seen[signal] = _level(system, wide(signal))
+            system.seen[signal] = level_of(system, wide(signal))
     return REACHED

@@ -25,7 +25,8 @@ from logic2neuron.dynamics.integrators.exact.switch_times import (
     Window,
     Wiring,
 )
-from logic2neuron.dynamics.integrators.row_batches import WITH_GLITCHES, WITH_TIMES, Batch, Settled
+from logic2neuron.dynamics.integrators.row_batches import Batch
+from logic2neuron.dynamics.integrators.settled import WITH_GLITCHES, WITH_TIMES, Settled
 from logic2neuron.runtime.kernels import kernel, routine
 from logic2neuron.runtime.lanes import (
     WIDTH,
@@ -47,11 +48,6 @@ _FAILURES = {
     "when rounding no longer tells a level near 1 from 1",
 }
 _SETTLING_WIRINGS: WeakKeyDictionary[Network, Wiring] = WeakKeyDictionary()
-
-
-def applies(network: Network, activation: str) -> bool:
-    one_tau = not network.names or network.taus.min() == network.taus.max()
-    return activation == "step" and bool(one_tau) and network.is_feed_forward
 
 
 def run(network: Network, phases: Bits, detail: int) -> Settled:

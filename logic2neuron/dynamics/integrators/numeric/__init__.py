@@ -14,21 +14,14 @@ from logic2neuron.dynamics import bounds
 from logic2neuron.dynamics.integrators import row_batches
 from logic2neuron.dynamics.integrators.numeric import exponential_step
 from logic2neuron.dynamics.integrators.numeric.exponential_step import Equations, Motion
-from logic2neuron.dynamics.integrators.row_batches import (
-    BITS_ONLY,
-    WITH_GLITCHES,
-    WITH_TIMES,
-    Batch,
-    Settled,
-)
+from logic2neuron.dynamics.integrators.resolution import time_scale
+from logic2neuron.dynamics.integrators.row_batches import Batch
+from logic2neuron.dynamics.integrators.settled import BITS_ONLY, WITH_GLITCHES, WITH_TIMES, Settled
 from logic2neuron.runtime.kernels import kernel, routine
 from logic2neuron.runtime.lanes import WIDTH, Table, greater, load, store, table, where
 
-FINEST_ACCURACY = 1e-6
-
 _REST = 2e-5
 _SETTLING_STEP = 1 / 16  # of the shortest tau
-_WIDEST_TAU_RATIO = 100  # faster neurons stay stable, and follow their f within a step
 _MOST_HALVINGS = 12
 _PREPARED: WeakKeyDictionary[Network, dict[object, Equations]] = WeakKeyDictionary()
 
@@ -138,16 +131,6 @@ class Tracer:
         motion.states[:] = self._states[:, None]
         _follow(self._equations, motion, rows, spans, counts, self._signals, values)
         return values, motion.states[:, 0].copy()
-
-
-def check_accuracy(accuracy: float) -> None:
-    if not FINEST_ACCURACY <= accuracy < 1:
-        raise InputError(f"the accuracy must be from {FINEST_ACCURACY:g} to under 1")
-
-
-def time_scale(taus: Table) -> float:
-    """The shortest time constant that steps and samples must resolve."""
-    return float(max(taus.min(), taus.max() / _WIDEST_TAU_RATIO)) if len(taus) else 1.0
 
 
 def _rest(network: Network) -> float:

@@ -1,0 +1,34 @@
+"""Which integrator a job gets. That depends on the whole job alone, so its result never varies."""
+
+from logic2neuron.core.network import Network
+from logic2neuron.dynamics.bounds import certify, relative_margins
+
+# In the event integrator's units of work, each under a microsecond in Python. It is about what
+# loading numba and a kernel that is already compiled would cost.
+UNCOMPILED_WORK = 400_000
+_WORK_OF_A_SIGNAL, _WORK_OF_A_SYNAPSE = 12, 2  # in one run, as a rule
+_LEAST_RELATIVE_MARGIN = 1e-6
+
+
+def is_exact(network: Network, activation: str) -> bool:
+    """Whether the exact integrator applies."""
+    one_tau = not network.names or network.taus.min() == network.taus.max()
+    return activation == "step" and bool(one_tau) and network.is_feed_forward
+
+
+def is_small(network: Network, activation: str, runs: int, values: int = 0) -> bool:
+    """Whether the event integrator, uncompiled, should follow so many rows and sampled values."""
+    if activation != "step" or runs * work_of_a_run(network) + values > UNCOMPILED_WORK:
+        return False
+    if network.literal:  # Without the certificate, a drive may end exactly at its switch point.
+        return certify(network).holds
+    return network.is_feed_forward and has_clear_margins(network)
+
+
+def work_of_a_run(network: Network) -> int:
+    return _WORK_OF_A_SIGNAL * len(network.signals) + _WORK_OF_A_SYNAPSE * len(network.sources)
+
+
+def has_clear_margins(network: Network) -> bool:
+    """Whether no rounding can bring the limit of a drive to its switch point."""
+    return bool(relative_margins(network).min(initial=1) > _LEAST_RELATIVE_MARGIN)
