@@ -3,7 +3,10 @@
 python -m benchmarks.commands [start_up] [growth] [large_cnf] [--quick|--full]
 """
 
+import os
 import random
+from collections import defaultdict
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -42,19 +45,66 @@ logic2neuron.save(logic2neuron.compile(circuit, style="gates"), sys.argv[3])
 """
 
 
-def best(run, *arguments):
-    return min(run(*arguments)[0] for _ in range(1 if QUICK else 5))
+def timed(run, *arguments, **options):
+    """Wall and CPU seconds, the latter with those of any process that it starts."""
+    before = sum(os.times()[2:4])
+    return run(*arguments, **options)[0], sum(os.times()[2:4]) - before
 
 
 def start_up(folder):
-    print_target("seconds for --help", best(run_command, "--help"), at_most=0.3)
-    imports = best(run_python, "-c", "import sympy, scipy.integrate")
-    table = best(run_command, "table", "a & b | c")
-    print(f"a warm table takes {table:.2f} s; importing sympy and scipy.integrate, {imports:.2f} s")
-    print_target("warm table over those imports", table / imports, at_most=1.5)
-    for command in ("table", "a & b | c"), ("verify", "sum = a ^ b ^ c; carry = maj(a, b, c)"):
-        seconds, _ = run_command(*command, NUMBA_CACHE_DIR=str(folder / command[0]))
-        print_target(f"seconds for a first {command[0]}", seconds, at_most=20)
+    """Each round times everything once, so that a busy machine slows both sides of a ratio."""
+    # A source checkout may have no bytecode yet, which an installed package always has.
+    run_python("-m", "compileall", "-q", *logic2neuron.__path__)
+    sources = {
+        "3 inputs": "sum = a ^ b ^ c; carry = maj(a, b, c)",
+        "6 inputs": "(a ^ b) & (c | d) | (e ^ f) & ~a",
+    }
+    small = {
+        "compile": ((), 0.5),
+        "table": ((), 0.5),
+        "equations": ((), 0.5),
+        "export": (("-o", "out.cir"), 0.5),
+        "verify": (("--engine", "proof", "--engine", "exact", "--engine", "symbolic"), 1.5),
+        "simulate": (("-o", "out.csv"), 1.5),
+    }
+    found = defaultdict(list)
+    for _ in range(by_length(1, 2, 5)):
+        found["imports"].append(timed(run_python, "-c", "import sympy, scipy.integrate"))
+        found["help"].append(timed(run_command, "--help"))
+        for command, size in product(small, list(sources)[: by_length(1, 2, 2)]):
+            line = command, sources[size], *small[command][0]
+            with TemporaryDirectory() as cache:
+                for state in "cold", "warm":
+                    times = timed(run_command, *line, folder=folder, NUMBA_CACHE_DIR=cache)
+                    found[command, size, state].append(times)
+    best = {key: [*map(min, zip(*times, strict=True))] for key, times in found.items()}
+    wall, cpu = best["imports"]
+    print(f"Importing sympy and scipy.integrate takes {wall:.2f} s, and {cpu:.2f} s of CPU.")
+    print_header("Command", "Source", "Cold, times that", "in CPU", "Warm", "in CPU")
+    worst = defaultdict(float)
+    for command, size, _ in (key for key in best if key[-1] == "cold"):
+        cold, warm = best[command, size, "cold"], best[command, size, "warm"]
+        print_row(command, size, cold[0] / wall, cold[1] / cpu, warm[0] / wall, warm[1] / cpu)
+        worst[command] = max(worst[command], cold[0] / wall)
+    print()
+    for command, (_, target) in small.items():
+        print_target(f"a first {command} over those imports", worst[command], at_most=target)
+    print_target("seconds for --help", best["help"][0], at_most=0.3)
+    if not QUICK:
+        first_larger_job(folder)
+
+
+def first_larger_job(folder):
+    """It needs the kernels of the search, of the proof and of the exact integrator."""
+    formula = " | ".join(f"(a{n} ^ b{n}) & a{(n + 1) % 7}" for n in range(7))
+    cold, warm = (
+        timed(run_command, "verify", formula, NUMBA_CACHE_DIR=str(folder / "kernels"))
+        for _ in range(2)
+    )
+    print(
+        f"A first verify of 14 inputs takes {cold[1]:.1f} s of CPU, and the next {warm[1]:.1f} s."
+    )
+    print_target("seconds for the first", cold[0], at_most=7)
 
 
 def growth(folder):

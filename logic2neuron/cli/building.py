@@ -16,6 +16,7 @@ from logic2neuron.api.tables import Row
 from logic2neuron.api.verbs import REQUIRED, Option, alternatives, description, options_of
 from logic2neuron.cli import streams
 from logic2neuron.cli.commands import COMMANDS
+from logic2neuron.cli.head_start import head_start
 from logic2neuron.cli.progress import ProgressDisplay
 from logic2neuron.core.options import RowCount, flag
 from logic2neuron.runtime.jobs import Interrupted
@@ -86,7 +87,8 @@ class VerbCommand(click.Command):
         for name in given:
             if values.Names in self._options[name].kinds:
                 given[name] = ",".join(given[name])
-        with ProgressDisplay() as display:
+        activation = given.get("activation", "step") if self._entry.settles else None
+        with ProgressDisplay() as display, head_start(given.get("threads"), activation):
             given |= {"progress": display} if "progress" in self._options else {}
             try:
                 result = self._verb(**given)

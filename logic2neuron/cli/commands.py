@@ -7,6 +7,7 @@ class Command(NamedTuple):
     verb: str
     examples: tuple[str, ...]
     has_json: bool = False
+    settles: bool = False  # whether it goes on to settle rows once its source is compiled
 
 
 _ADDER = "examples/full_adder.logic"
@@ -16,8 +17,9 @@ COMMANDS = {
         "verify",
         (_ADDER, '"a ^ b" --against "(a | b) & ~(a & b)"', '"a & b" --engine ngspice --level cmos'),
         has_json=True,
+        settles=True,
     ),
-    "table": Command("table", ('"p -> q" --symbols TF', f"{_ADDER} -o adder.md")),
+    "table": Command("table", ('"p -> q" --symbols TF', f"{_ADDER} -o adder.md"), settles=True),
     "equations": Command("equations", ('"a & b" --row 11', f"{_ADDER} --format latex")),
     "simulate": Command(
         "simulate", (f"{_ADDER} -o waves.svg", '"a ^ b" --set a=1,b=0 --tau 10ns -o waves.vcd')
@@ -25,7 +27,7 @@ COMMANDS = {
     "export": Command(
         "save", (f"{_ADDER} -o adder.cir", '"a ^ b" --level cmos -o xor.lib', '"a ^ b" -o xor.v')
     ),
-    "timing": Command("timing", (_ADDER, '"a ^ b" --tau 10ns --json'), has_json=True),
+    "timing": Command("timing", (_ADDER, '"a ^ b" --tau 10ns --json'), has_json=True, settles=True),
     "tolerance": Command(
         "tolerance", (_ADDER, '"a & b" --spread 10%,30% --plot yield.svg'), has_json=True
     ),

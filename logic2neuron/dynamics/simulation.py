@@ -213,8 +213,8 @@ def integrator(
     accuracy: float,
 ) -> Trace:
     """The best integrator for the network. Sample times must rise, and include every change."""
-    run = network, stimulus, signals
-    if routes.is_small(network, activation, len(stimulus.times), samples * len(signals)):
+    run, values = (network, stimulus, signals), samples * (len(signals) + routes.WORK_OF_A_SAMPLE)
+    if routes.is_small(network, activation, len(stimulus.times), values):
         return events.Tracer(*run, allowance=events.Allowance(inf))
     if routes.is_exact(network, activation):
         from logic2neuron.dynamics.integrators import exact
@@ -222,7 +222,7 @@ def integrator(
         return exact.Tracer(*run)
     if activation == "step" and not network.is_feed_forward:
         return events.Tracer(*run)
-    if network.instant_layers:
+    if network.instant_layers or routes.suits_scipy(network, stimulus, values):
         from logic2neuron.dynamics.integrators import reference
 
         return reference.Tracer(*run, activation, gain, accuracy)

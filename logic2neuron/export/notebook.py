@@ -5,7 +5,6 @@ from base64 import b64encode
 from logic2neuron.core.closing import close
 from logic2neuron.core.errors import ToolError, counted
 from logic2neuron.core.network import Network
-from logic2neuron.export import diagram
 from logic2neuron.export.html import Html, html
 
 
@@ -31,6 +30,8 @@ def size(network: Network) -> str:
 
 
 def diagram_html(network: Network) -> Html:
+    from logic2neuron.export import diagram
+
     try:
         return image(diagram.render(close(network)), "Diagram of the network")
     except ToolError as error:

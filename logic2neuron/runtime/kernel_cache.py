@@ -6,12 +6,13 @@ import sys
 import zlib
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
 from numba import __version__
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from logic2neuron.core.errors import InputError
@@ -21,12 +22,21 @@ _IMPORT = re.compile(rb"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 _COMPILER = "logic2neuron.runtime.compilation"  # which kernels import only when they are called
 
 
-def cache_for(function: Callable[..., object]) -> FunctionCache:
-    """Raises RuntimeError if there is no folder that can be written."""
-    found = FunctionCache(function)
-    found._cache_file = _Files(Path(found.cache_path, found._impl.filename_base), function)
-    found._guard_against_spurious_io_errors = partial(suppress, OSError, InputError, zlib.error)
-    return found
+class Cache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., object]) -> None:
+        """Raises RuntimeError if there is no folder that can be written."""
+        super().__init__(function)
+        self._cache_file = _Files(Path(self.cache_path, self._impl.filename_base), function)
+
+    def load_overload(self, signature: object, context: object) -> object:
+        """Unlike numba's own, it does not first import all that a compilation might need."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+        return None
+
+    def _guard_against_spurious_io_errors(self) -> suppress:
+        return suppress(OSError, InputError, zlib.error)
 
 
 class _Files:

@@ -13,6 +13,8 @@ from logic2neuron.dynamics.recurrent import run
 from logic2neuron.export.network_file import render
 from tests.support import random_circuit
 
+pytestmark = pytest.mark.usefixtures("each_route")
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 RING_PERIOD = 6 * log((1 + sqrt(5)) / 2)
 

@@ -16,6 +16,8 @@ from logic2neuron.runtime.jobs import Job
 from tests.dynamics.networks import chain, hazard, random_network, simulate
 from tests.support import random_circuit, truth_table
 
+pytestmark = pytest.mark.usefixtures("each_route")
+
 ROWS = counting_rows(4)
 
 

@@ -16,6 +16,8 @@ from logic2neuron.dynamics.integrators.reference import trajectory
 from logic2neuron.dynamics.simulation import Simulation
 from tests.dynamics.networks import chain, hazard, random_network, simulate
 
+pytestmark = pytest.mark.usefixtures("each_route")
+
 
 def hurried(seed):
     """Inputs that change before the network has settled."""

@@ -20,7 +20,6 @@ from logic2neuron.runtime.kernels import uncompiled
 
 _SLICE = 1 << 24  # visits to a synapse between two chances for Ctrl-C
 _MOST_SLICES_FOR_A_SAMPLE = 64
-_WORK_OF_A_SAMPLE = 4
 
 
 @dataclass
@@ -37,7 +36,8 @@ class Allowance:
 class Tracer:
     """Follows one stimulus, and samples `signals` at times that rise from call to call.
 
-    The tracers of one job share an `allowance`. A literal network needs its certificate.
+    The tracers of one job share an `allowance`. Without loops, `routes.is_small` tells
+    whether it can follow a network.
     """
 
     def __init__(
@@ -48,11 +48,11 @@ class Tracer:
         start: Floats | None = None,
         allowance: Allowance | None = None,
     ) -> None:
+        self._allowance = allowance or Allowance(routes.UNCOMPILED_WORK)
         if not network.is_feed_forward:
             network.require_margins()
-        self._allowance = allowance or Allowance(routes.UNCOMPILED_WORK)
-        if not (network.literal or routes.has_clear_margins(network)):
-            self._allowance = Allowance(0)
+            if not routes.may_be_small(network, len(stimulus.times)):
+                self._allowance = Allowance(0)
         self._copying = routes.work_of_a_run(network)
         self._system = new_system(network, network.initial if start is None else start)
         self._width, self._signals = len(network.inputs), np.array(signals, np.int64)
@@ -118,7 +118,7 @@ class Tracer:
     def _follow_uncompiled(self, times: Floats, values: Floats, watching: bool) -> tuple[int, int]:
         allowance, (changes, rows) = self._allowance, self._stimulus
         allowance.work -= (
-            self._copying + len(changes) // 16 + values.size + _WORK_OF_A_SAMPLE * len(times)
+            self._copying + len(changes) // 16 + values.size + routes.WORK_OF_A_SAMPLE * len(times)
         )
         if allowance.work <= 0:
             return OUT_OF_WORK, 0

@@ -1,9 +1,10 @@
 """A few rows through a small feed-forward network, by the event integrator's uncompiled source."""
 
 from functools import partial
+from itertools import pairwise
 from math import inf
 from types import SimpleNamespace
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -15,7 +16,15 @@ from logic2neuron.dynamics.integrators.events.system import as_objects, new_syst
 from logic2neuron.dynamics.integrators.settled import WITH_GLITCHES, Settled
 from logic2neuron.runtime import jobs
 
-_SLICE = 1 << 16
+_SAME_INSTANT = 1e-9  # of the time so far
+
+
+class _Moment(NamedTuple):
+    """The outputs once all that switches at one instant has done so."""
+
+    time: float
+    goals: list[bool]
+    levels: list[float]
 
 
 def run(network: Network, phases: Bits, detail: int) -> Settled:
@@ -25,17 +34,15 @@ def run(network: Network, phases: Bits, detail: int) -> Settled:
     times, at_rest = np.zeros(len(levels)), as_objects(new_system(network, network.initial))
     for number, rows in enumerate(phases.transpose(1, 0, 2).tolist()):
         system = at_rest._replace(signals=_copied(at_rest.signals))
-        for phase, row in enumerate(rows, 1):
-            if phase > 1:
-                for record in system.signals:
-                    record.offset, record.decay, record.since, record.last = 0.0, 0.0, 0.0, -inf
+        for phase, row in enumerate(rows):
+            for record in system.signals if phase else ():  # Each has reached its goal.
+                record.offset, record.decay, record.since, record.last = 0.0, 0.0, 0.0, -inf
             system = system._replace(progress=_copied(at_rest.progress))
-            watched = outputs if detail >= WITH_GLITCHES and phase == len(rows) else []
-            turns = _settle(system, row, watched, job)
-        levels[number] = [system.signals[signal].goal for signal in outputs]
-        times[number] = max([0, *(system.signals[signal].last for signal in outputs)])
-        if watched:
-            glitches[number] = _swings(np.array(turns), levels[number])
+            course = _settle(system, row, outputs, job)
+        switches = (now.time for then, now in pairwise(course) if now.goals != then.goals)
+        levels[number], times[number] = course[-1].goals, max(switches, default=0)
+        if detail >= WITH_GLITCHES:
+            glitches[number] = _swings(np.array([one.levels for one in course]), levels[number])
     return Settled(levels.astype(np.uint8), levels, times, glitches)
 
 
@@ -43,17 +50,26 @@ def _copied(records: Records) -> Records:
     return cast(Records, [SimpleNamespace(vars(record)) for record in records])
 
 
-def _settle(system: System, row: Bits, watched: list[int], job: jobs.Job) -> list[list[float]]:
-    """Make every switch. Returns the `watched` levels at the start and after each of them."""
+def _settle(system: System, row: Bits, outputs: list[int], job: jobs.Job) -> list[_Moment]:
+    """Make the switches one by one. A tie may give a pulse of no width, which is left out."""
+    at, records = system.progress[0], [system.signals[signal] for signal in outputs]
     level, status = partial(next_switch.level_of, system), OUT_OF_WORK
-    turns = [list(map(level, watched))]
+
+    def moment() -> _Moment:
+        return _Moment(at.now, [record.goal for record in records], list(map(level, outputs)))
+
+    course = [moment()]
     next_switch.take_row(system, row)
+    course.append(moment())
     while status == OUT_OF_WORK:
         job.check()
-        system.progress[0].work = 1 if watched else _SLICE
+        at.work = 1
         status = next_switch.advance(system, inf, False)
-        turns.append(list(map(level, watched)))
-    return turns
+        if [record.goal for record in records] != course[-1].goals:
+            if at.now <= course[-1].time * (1 + _SAME_INSTANT):
+                course.pop()
+            course.append(moment())
+    return course
 
 
 def _swings(turns: Floats, final: Floats) -> Floats:
