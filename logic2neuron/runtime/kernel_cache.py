@@ -6,26 +6,37 @@ import sys
 import zlib
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
 from numba import __version__
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from logic2neuron.core.errors import InputError
 from logic2neuron.runtime.files import write
 
 _IMPORT = re.compile(rb"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
+_COMPILER = "logic2neuron.runtime.compilation"  # which kernels import only when they are called
 
 
-def cache_for(function: Callable[..., object]) -> FunctionCache:
-    """Raises RuntimeError if there is no folder that can be written."""
-    found = FunctionCache(function)
-    found._cache_file = _Files(Path(found.cache_path, found._impl.filename_base), function)
-    found._guard_against_spurious_io_errors = partial(suppress, OSError, InputError, zlib.error)
-    return found
+class Cache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., object]) -> None:
+        """Raises RuntimeError if there is no folder that can be written."""
+        super().__init__(function)
+        self._cache_file = _Files(Path(self.cache_path, self._impl.filename_base), function)
+
+    def load_overload(self, signature: object, context: object) -> object:
+        """Unlike numba's own, it does not first import all that a compilation might need."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+        return None
+
+    def _guard_against_spurious_io_errors(self) -> suppress:
+        return suppress(OSError, InputError, zlib.error)
 
 
 class _Files:
@@ -55,7 +66,7 @@ def _stamp(module: str) -> bytes:
     numba watches only a kernel's own file, but routines and constants are compiled in too.
     """
     home = _file(module.partition(".")[0]).parent
-    sources, pending = dict[Path, bytes](), [module]
+    sources, pending = dict[Path, bytes](), [module, _COMPILER]
     while pending:
         file = _file(pending.pop())
         if file.is_relative_to(home) and file not in sources:
