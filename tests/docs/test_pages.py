@@ -35,7 +35,7 @@ each_page = pytest.mark.parametrize(
 def lines_of(output):
     """Without the note that only a first run prints."""
     lines = output.rstrip().splitlines()
-    return [line.rstrip() for line in lines if not line.startswith("note: compiling kernels")]
+    return [line.rstrip() for line in lines if not line.startswith("note: compiling the")]
 
 
 def shell_examples(block, cli, program):
