@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks.circuits import ripple_adder
-from logic2neuron import InputError, Network, Neuron, compile, load, parse, save
-from logic2neuron.analysis.explain import explain
+from logic2neuron import InputError, Network, Neuron, compile, explain, load, parse, save
 from logic2neuron.analysis.explain.forms import decompose
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.circuit import Latch
