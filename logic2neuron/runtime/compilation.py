@@ -99,6 +99,8 @@ class _RoutineLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     numba would do all three again at each level of calls.
     """
 
+    _final_module: ModuleRef
+
     def finalize(self) -> None:
         # numba only wants to find the variable that would hold the routine's Python globals.
         self.body = self._final_module

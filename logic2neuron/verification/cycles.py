@@ -71,7 +71,7 @@ def _check_genes(claim: Claim) -> Result:
     for row, goals, free_here in zip(rows, expected, unbound, strict=True):
         started = replace(closed, initial=np.append(closed.initial[:-count], row[free:]))
         stimulus = Stimulus(np.zeros(1), row[None, :free], moment)
-        trace = integrator(started, stimulus, genes, claim.activation, claim.gain, _ACCURACY**3)
+        trace = integrator(started, stimulus, genes, 2, claim.activation, claim.gain, _ACCURACY**3)
         moved = trace(np.array([0, moment]))[-1] - row[free:]
         headed = row[free:] - moved / np.expm1(-moment / taus)
         wrong = (read_levels(headed) != goals[-count:]) & ~free_here[-count:]

@@ -1,5 +1,7 @@
 """Which integrator a job gets. That depends on the whole job alone, so its result never varies."""
 
+import numpy as np
+
 from logic2neuron.core.network import Network
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics.bounds import certify, relative_margins
@@ -16,8 +18,7 @@ _MOST_WORK_TRIED, _FEWEST_RUNS_EXPECTED = 4 * UNCOMPILED_WORK, 400
 
 def is_exact(network: Network, activation: str) -> bool:
     """Whether the exact integrator applies."""
-    one_tau = not network.names or network.taus.min() == network.taus.max()
-    return activation == "step" and bool(one_tau) and network.is_feed_forward
+    return activation == "step" and _has_one_tau(network) and network.is_feed_forward
 
 
 def is_small(network: Network, activation: str, runs: int, values: int = 0) -> bool:
@@ -44,7 +45,14 @@ def may_be_small(network: Network, runs: int) -> bool:
 
 
 def work_of_a_run(network: Network) -> int:
-    return _WORK_OF_A_SIGNAL * len(network.signals) + _WORK_OF_A_SYNAPSE * len(network.sources)
+    # A product, or a sum with mixed taus, reads all its sources again whenever one switches.
+    searched = np.diff(network.starts)[network.products | (not _has_one_tau(network))]
+    visits = len(network.sources) + int(searched @ searched)
+    return _WORK_OF_A_SIGNAL * len(network.signals) + _WORK_OF_A_SYNAPSE * visits
+
+
+def _has_one_tau(network: Network) -> bool:
+    return not network.names or bool(network.taus.min() == network.taus.max())
 
 
 def _has_clear_margins(network: Network) -> bool:

@@ -110,8 +110,9 @@ class Tracer:
         self.progress["work"] = _SLICE
         status, taken = self._follow_uncompiled(times, values, watching)
         if status == OUT_OF_WORK and self.progress["work"] > 0:
+            changes, rows = self._stimulus
             rest = times[taken:], self._signals, values[taken:], np.array([watching])
-            status, more = next_switch.follow(self._system, *self._stimulus, *rest)
+            status, more = next_switch.follow(self._system, changes, rows, *rest)
             taken += more
         return status, taken
 

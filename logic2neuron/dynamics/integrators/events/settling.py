@@ -16,7 +16,7 @@ from logic2neuron.dynamics.integrators.events.system import as_objects, new_syst
 from logic2neuron.dynamics.integrators.settled import WITH_GLITCHES, Settled
 from logic2neuron.runtime import jobs
 
-_SAME_INSTANT = 1e-9  # of the time so far
+_SAME_INSTANT = 1e-6  # of the time so far; where a drive only touches, half of the digits are lost
 
 
 class _Moment(NamedTuple):
