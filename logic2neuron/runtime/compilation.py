@@ -5,22 +5,26 @@ from collections.abc import Callable
 from contextlib import suppress
 from inspect import unwrap
 from threading import Lock
+from typing import Literal
 
 import numba
 from llvmlite import ir
 from llvmlite.binding import Linkage, ModuleRef, parse_assembly
 from numba.core import codegen, compiler, typed_passes, untyped_passes
 from numba.core.compiler_machinery import PassManager
+from numba.core.dispatcher import Dispatcher
 
 from logic2neuron.core.errors import ToolError
 from logic2neuron.core.memory import collector_paused
 from logic2neuron.runtime.kernel_cache import Cache
-from logic2neuron.runtime.kernels import PENDING, Kind
 
 if numba.config.DISABLE_JIT:
     raise ToolError("the kernels only run when numba compiles them; unset NUMBA_DISABLE_JIT")
 
-_DISPATCHERS: dict[Callable[..., object], numba.core.dispatcher.Dispatcher] = {}
+type Kind = Literal["kernel", "routine", "inlined", "view"]
+type Marked = tuple[Callable[..., object], Kind]
+
+_DISPATCHERS: dict[Callable[..., object], Dispatcher] = {}
 _LOCK = Lock()
 _ANNOUNCED: set[str] = set()
 # These are for closures, `with` blocks and expressions over whole arrays.
@@ -31,17 +35,19 @@ _NEEDLESS_PASSES = {
 }
 
 
-def dispatcher(function: Callable[..., object], kind: Kind) -> numba.core.dispatcher.Dispatcher:
-    """What compiles `function`, for each set of types that it is called with."""
+def dispatcher(kernel: Callable[..., object], pending: list[Marked]) -> Dispatcher:
+    """What compiles and runs `kernel`. All that is `pending` is made known to numba first."""
     with _LOCK:
-        if function not in _DISPATCHERS:
-            _DISPATCHERS[function] = _new_dispatcher(function, kind)
-        return _DISPATCHERS[function]
+        while pending:
+            marked, kind = pending[-1]  # It stays there until it is done, in case of Ctrl-C.
+            _DISPATCHERS[marked] = made = _new_dispatcher(unwrap(marked), kind)
+            for name in "_numba_type_", "targetoptions", "py_func":  # as on a compiled function
+                setattr(marked, name, getattr(made, name))
+            pending.remove((marked, kind))
+        return _DISPATCHERS[kernel]
 
 
-def _new_dispatcher(
-    function: Callable[..., object], kind: Kind
-) -> numba.core.dispatcher.Dispatcher:
+def _new_dispatcher(function: Callable[..., object], kind: Kind) -> Dispatcher:
     if kind == "view":
         return numba.njit(function, inline="always")
     if kind == "kernel":
@@ -62,15 +68,6 @@ def _new_dispatcher(
     template, plain = made.get_call_template, numba.types.unliteral
     made.get_call_template = lambda given, named: template(tuple(map(plain, given)), named)
     return made
-
-
-def _introduce_parts() -> None:
-    """Give each marked function the attributes by which numba knows a compiled one."""
-    while PENDING:
-        marked, kind = PENDING.pop()
-        made = dispatcher(unwrap(marked), kind)
-        for name in "_numba_type_", "targetoptions", "py_func":
-            setattr(marked, name, getattr(made, name))
 
 
 def _announce(module: str) -> None:
@@ -133,7 +130,6 @@ class _Compiler(compiler.Compiler):  # type: ignore[misc]
 
 class _KernelCompiler(_Compiler):
     def compile_extra(self, function: Callable[..., object]) -> object:
-        _introduce_parts()
         _announce(function.__module__)
         self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()

@@ -6,16 +6,17 @@ A marked function stays plain Python, so a small job can run the source of a sca
 from collections.abc import Callable
 from functools import wraps
 from inspect import unwrap
-from typing import Literal, SupportsInt, cast
+from typing import TYPE_CHECKING, SupportsInt, cast
 
 import numpy as np
 
-type Kind = Literal["kernel", "routine", "inlined", "view"]
+if TYPE_CHECKING:
+    from logic2neuron.runtime.compilation import Marked
 
 # numba compiles a routine again for each width of integer that it is given. This leaves one.
 wide = cast(Callable[[SupportsInt], int], np.int64)
-# The parts of kernels that numba has not been told of yet.
-PENDING: list[tuple[Callable[..., object], Kind]] = []
+# The functions that numba has not been told of yet.
+_PENDING: list[Marked] = []
 
 
 def kernel[**P, Result](function: Callable[P, Result]) -> Callable[P, Result]:
@@ -28,10 +29,10 @@ def kernel[**P, Result](function: Callable[P, Result]) -> Callable[P, Result]:
         if compiled is None:
             from logic2neuron.runtime.compilation import dispatcher
 
-            compiled = cast(Callable[P, Result], dispatcher(function, "kernel"))
+            compiled = cast(Callable[P, Result], dispatcher(run, _PENDING))
         return compiled(*arguments, **keywords)
 
-    PENDING.append((run, "kernel"))
+    _PENDING.append((run, "kernel"))
     return run
 
 
@@ -45,17 +46,17 @@ def routine[Function: Callable[..., object]](function: Function) -> Function:
 
     Without reference counting and Python wrappers it compiles and runs several times faster.
     """
-    PENDING.append((function, "routine"))
+    _PENDING.append((function, "routine"))
     return function
 
 
 def view[Function: Callable[..., object]](function: Function) -> Function:
     """A one-line routine that returns a slice of an array, which it can only do inlined."""
-    PENDING.append((function, "view"))
+    _PENDING.append((function, "view"))
     return function
 
 
 def inlined[Function: Callable[..., object]](function: Function) -> Function:
     """A routine of an inner loop, where a call would spill every register."""
-    PENDING.append((function, "inlined"))
+    _PENDING.append((function, "inlined"))
     return function

@@ -8,14 +8,14 @@ import pytest
 
 KERNEL = """
 from logic2neuron.runtime.compilation import dispatcher
-from logic2neuron.runtime.kernels import kernel, uncompiled
+from logic2neuron.runtime.kernels import kernel
 from part import answer
 
 @kernel
 def ask():
     return answer()
 
-print(ask(), len(dispatcher(uncompiled(ask), "kernel").stats.cache_hits))
+print(ask(), len(dispatcher(ask, []).stats.cache_hits))
 """
 PART = """
 from logic2neuron.runtime.kernels import routine
