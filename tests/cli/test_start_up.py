@@ -50,7 +50,7 @@ def test_the_rehearsal_compiles_what_a_larger_job_calls(monkeypatch):
             if event == "call" and "compiled" in frame.f_code.co_freevars:
                 found = frame.f_locals
                 types = tuple(map(compilation.numba.typeof, found["arguments"]))
-                called.add((found["function"].__module__, found["function"].__name__, types))
+                called.add((found["run"].__module__, found["run"].__name__, types))
 
         sys.setprofile(note)
         try:
