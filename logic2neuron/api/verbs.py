@@ -6,7 +6,6 @@ import re
 import types
 from annotationlib import Format, get_annotations
 from collections.abc import Callable, Collection, Iterator, Mapping
-from difflib import get_close_matches
 from functools import wraps
 from numbers import Integral, Real
 from typing import Any, Literal, NamedTuple, TypeAliasType, get_args, get_origin, is_typeddict
@@ -67,6 +66,8 @@ def verb[**P, Result](function: Callable[P, Result]) -> Callable[P, Result]:
     @wraps(function)
     def run(*arguments: P.args, **keywords: P.kwargs) -> Result:
         for name in keywords.keys() - options.keys():
+            from difflib import get_close_matches
+
             hint = "".join(f"; did you mean {x!r}?" for x in get_close_matches(name, options, 1))
             raise InputError(f"{function.__name__} takes no option {name!r}{hint}")
         try:

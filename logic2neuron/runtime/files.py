@@ -2,7 +2,6 @@
 
 import io
 import os
-import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -116,7 +115,7 @@ def suffix_of(path: PathLike, allowed: Iterable[str], what: str) -> str:
 
 
 def _scratch_beside(target: Path) -> Path:
-    return target.with_name(f".logic2neuron-{secrets.token_hex(8)}")
+    return target.with_name(f".logic2neuron-{os.urandom(8).hex()}")
 
 
 def _is_stream(path: PathLike) -> bool:

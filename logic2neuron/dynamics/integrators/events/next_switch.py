@@ -89,18 +89,18 @@ def follow(
                 return status, sample
             if not changing:
                 break
-            take_row(system, rows[at.row])
+            take_row(system, rows)
         for column, signal in enumerate(signals):
             values[sample, column] = level_of(system, signal)
     return REACHED, len(times)
 
 
 @inlined
-def take_row(system: System, row: Bits) -> None:
-    """Set the inputs. The first row also plans every neuron."""
-    at, records, width = system.progress[0], system.signals, len(row)
+def take_row(system: System, rows: Bits) -> None:
+    """Set the inputs to the next row. The first one also plans every neuron."""
+    at, records, width = system.progress[0], system.signals, rows.shape[1]
     for signal in range(width):
-        if records[signal].goal != row[signal]:
+        if records[signal].goal != rows[at.row, signal]:
             _switch(system, wide(signal))
     if not at.row:
         for signal in range(width, len(records)):

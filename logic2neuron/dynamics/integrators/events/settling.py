@@ -32,7 +32,7 @@ def run(network: Network, phases: Bits, detail: int) -> Settled:
     outputs, job = network.output_signals.tolist(), jobs.current()
     levels, glitches = np.zeros((2, phases.shape[1], len(outputs)))
     times, at_rest = np.zeros(len(levels)), as_objects(new_system(network, network.initial))
-    for number, rows in enumerate(phases.transpose(1, 0, 2).tolist()):
+    for number, rows in enumerate(phases.transpose(1, 0, 2)):
         system = at_rest._replace(signals=_copied(at_rest.signals))
         for phase, row in enumerate(rows):
             for record in system.signals if phase else ():  # Each has reached its goal.
@@ -59,7 +59,7 @@ def _settle(system: System, row: Bits, outputs: list[int], job: jobs.Job) -> lis
         return _Moment(at.now, [record.goal for record in records], list(map(level, outputs)))
 
     course = [moment()]
-    next_switch.take_row(system, row)
+    next_switch.take_row(system, row[None])
     course.append(moment())
     while status == OUT_OF_WORK:
         job.check()
