@@ -62,7 +62,8 @@ def _new_dispatcher(function: Callable[..., object], kind: Kind) -> Dispatcher:
             made._cache = Cache(function)
         return made
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    options["forceinline"] = kind == "inlined"
+    if kind == "inlined":  # Left unset, it is inherited from the first caller.
+        options["forceinline"] = True
     made = numba.njit(function, error_model="numpy", pipeline_class=_RoutineCompiler, **options)
     # Left alone, numba would also compile it again for each constant that it is called with.
     template, plain = made.get_call_template, numba.types.unliteral
