@@ -16,7 +16,7 @@ from logic2neuron.dynamics.integrators.events.system import as_objects, new_syst
 from logic2neuron.dynamics.integrators.settled import WITH_GLITCHES, Settled
 from logic2neuron.runtime import jobs
 
-_SAME_INSTANT = 1e-9  # of the time so far
+_SAME_INSTANT = 1e-6  # of the time so far; where a drive only touches, half of the digits are lost
 
 
 class _Moment(NamedTuple):
@@ -32,7 +32,7 @@ def run(network: Network, phases: Bits, detail: int) -> Settled:
     outputs, job = network.output_signals.tolist(), jobs.current()
     levels, glitches = np.zeros((2, phases.shape[1], len(outputs)))
     times, at_rest = np.zeros(len(levels)), as_objects(new_system(network, network.initial))
-    for number, rows in enumerate(phases.transpose(1, 0, 2).tolist()):
+    for number, rows in enumerate(phases.transpose(1, 0, 2)):
         system = at_rest._replace(signals=_copied(at_rest.signals))
         for phase, row in enumerate(rows):
             for record in system.signals if phase else ():  # Each has reached its goal.
@@ -59,7 +59,7 @@ def _settle(system: System, row: Bits, outputs: list[int], job: jobs.Job) -> lis
         return _Moment(at.now, [record.goal for record in records], list(map(level, outputs)))
 
     course = [moment()]
-    next_switch.take_row(system, row)
+    next_switch.take_row(system, row[None])
     course.append(moment())
     while status == OUT_OF_WORK:
         job.check()
