@@ -5,14 +5,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from inspect import unwrap
 from threading import Lock
-from typing import Literal
+from typing import Literal, cast
 
 import numba
 from llvmlite import ir
 from llvmlite.binding import Linkage, ModuleRef, parse_assembly
 from numba.core import codegen, compiler, typed_passes, untyped_passes
 from numba.core.compiler_machinery import PassManager
-from numba.core.dispatcher import Dispatcher
 
 from logic2neuron.core.errors import ToolError
 from logic2neuron.core.memory import collector_paused
@@ -23,6 +22,7 @@ if numba.config.DISABLE_JIT:
 
 type Kind = Literal["kernel", "routine", "inlined", "view"]
 type Marked = tuple[Callable[..., object], Kind]
+type Dispatcher = Callable[..., object]
 
 _DISPATCHERS: dict[Callable[..., object], Dispatcher] = {}
 _LOCK = Lock()
@@ -49,7 +49,7 @@ def dispatcher(kernel: Callable[..., object], pending: list[Marked]) -> Dispatch
 
 def _new_dispatcher(function: Callable[..., object], kind: Kind) -> Dispatcher:
     if kind == "view":
-        return numba.njit(function, inline="always")
+        return cast(Dispatcher, numba.njit(function, inline="always"))
     if kind == "kernel":
         made = numba.njit(
             function,
@@ -60,7 +60,7 @@ def _new_dispatcher(function: Callable[..., object], kind: Kind) -> Dispatcher:
         )
         with suppress(RuntimeError):  # No folder can be written, so each run compiles for itself.
             made._cache = Cache(function)
-        return made
+        return cast(Dispatcher, made)
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     if kind == "inlined":  # Left unset, it is inherited from the first caller.
         options["forceinline"] = True
@@ -68,7 +68,7 @@ def _new_dispatcher(function: Callable[..., object], kind: Kind) -> Dispatcher:
     # Left alone, numba would also compile it again for each constant that it is called with.
     template, plain = made.get_call_template, numba.types.unliteral
     made.get_call_template = lambda given, named: template(tuple(map(plain, given)), named)
-    return made
+    return cast(Dispatcher, made)
 
 
 def _announce(module: str) -> None:
