@@ -157,7 +157,7 @@ def test_the_transistor_deck(program):
     ("settings", "message"),
     [
         ({"spreads": [5]}, "under 100%"),
-        ({"spreads": [float("nan")]}, "under 100%"),
+        ({"spreads": "nan"}, "under 100%"),
         ({"style": "literal"}, "no margin"),
         ({"deadline": 3, "engine": "ngspice"}, "needs the engine ode"),
         ({"deck": DeckOptions(level="cmos")}, "for a circuit simulator"),
