@@ -6,8 +6,15 @@ from fractions import Fraction
 from functools import lru_cache
 from math import ceil, gcd, lcm
 
+import numpy as np
+
+from logic2neuron.core.arrays import Ints
+
 _MOST_GRID_POINTS = 1 << 20
 MOST_SEARCHED_WEIGHTS = 28
+_HALF = MOST_SEARCHED_WEIGHTS // 2
+_PRECISION = 60 - _HALF  # bits of a rounded sum
+_FAR = 1 << 62
 
 
 @lru_cache(maxsize=1 << 12)
@@ -52,8 +59,9 @@ def _nearest_sums(weights: Sequence[int], bound: int) -> tuple[int, int]:
         return below.bit_length() - 1, bound + (above & -above).bit_length() - 1
     if len(weights) > MOST_SEARCHED_WEIGHTS:
         return bound - 1, bound
-    silent, firing, others = 0, total, _subset_sums(weights[1::2])
-    for part in _subset_sums(weights[::2]):
+    parts, others = _contending_sums(weights, bound)
+    silent, firing = 0, total
+    for part in parts:
         place = bisect_left(others, bound - part)
         if place > 0:
             silent = max(silent, part + others[place - 1])
@@ -62,8 +70,48 @@ def _nearest_sums(weights: Sequence[int], bound: int) -> tuple[int, int]:
     return silent, firing
 
 
-def _subset_sums(weights: Sequence[int]) -> list[int]:
-    sums = {0}
-    for weight in weights:
-        sums |= {partial + weight for partial in sums}
-    return sorted(sums)
+def _contending_sums(weights: Sequence[int], bound: int) -> list[list[int]]:
+    """For each half of the weights, the sorted sums that may be part of one nearest to `bound`.
+
+    They are picked from rounded sums in machine integers, whose lowest bits name their terms.
+    """
+    halves, size = (weights[::2], weights[1::2]), sum(weights).bit_length()
+    left, right = (
+        np.sort(
+            _subset_sums(
+                [w << _PRECISION >> size << _HALF | 1 << k for k, w in enumerate(half)], np.int64
+            )
+        )
+        for half in halves
+    )
+    target, error = bound << _PRECISION >> size << _HALF, len(weights) + 1 << _HALF
+    left = _contenders(left, right, target, error)
+    right = _contenders(right, left, target, error)
+    return [
+        _exact_sums(half, rounded & (1 << _HALF) - 1)
+        for half, rounded in zip(halves, (left, right), strict=True)
+    ]
+
+
+def _contenders(ours: Ints, theirs: Ints, target: int, error: int) -> Ints:
+    """Those of `ours` that, with one of `theirs`, may come nearest to `target` on either side."""
+    padded = np.concatenate([[-_FAR], theirs, [_FAR]])
+    places = padded.searchsorted(target - ours)
+    distances = target - ours - padded[places - 1], ours + padded[places] - target
+    # Only a sum that misses the target by more than the error is surely on its own side.
+    below, above = (d <= d.min(initial=_FAR, where=d > error) + 2 * error for d in distances)
+    return ours[below | above]
+
+
+def _exact_sums(weights: Sequence[int], subsets: Ints) -> list[int]:
+    middle = len(weights) // 2
+    low, high = _subset_sums(weights[:middle], object), _subset_sums(weights[middle:], object)
+    return sorted(set(low[subsets & (1 << middle) - 1] + high[subsets >> middle]))
+
+
+def _subset_sums(weights: Sequence[int], kind: type) -> Ints:
+    """Bit k of a sum's place says whether it holds weight k."""
+    sums: Ints = np.zeros(1 << len(weights), kind)
+    for k, weight in enumerate(weights):
+        sums[1 << k : 2 << k] = sums[: 1 << k] + weight
+    return sums

@@ -45,6 +45,23 @@ def test_the_gap_is_that_of_all_sums(seed, digits):
         assert gap(weights, threshold) == (max(silent), min(firing))
 
 
+@given(
+    st.lists(
+        st.sampled_from([1 / 3, 0.1, -0.7, 1e-30, 3e-17, 1e40]) | st.floats(0.001, 9), max_size=9
+    ),
+    st.integers(0, 511),
+    st.sampled_from([0, 1e-30, -1e-16, 1e-13, 0.01]),
+)
+def test_the_gap_is_exact_among_sums_that_all_but_tie(weights, row, nudge):
+    sums = [0]
+    for weight in weights:
+        sums += [partial + exact(weight) for partial in sums]
+    threshold = float(sums[row % len(sums)]) + nudge
+    silent, firing = ([s for s in sums if (s >= exact(threshold)) == side] for side in (0, 1))
+    if silent and firing:
+        assert gap(tuple(weights), threshold) == (max(silent), min(firing))
+
+
 def test_decimal_weights_mean_what_they_say():
     network = one_neuron([0.1, 0.7], 0.8)
     assert truth_table(network.to_circuit())[:, 0].tolist() == [0, 0, 0, 1]
