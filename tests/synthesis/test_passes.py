@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from benchmarks.circuits import comparator, ripple_adder
+from benchmarks.circuits import comparator, random_cnf, ripple_adder
 from logic2neuron import parse
 from logic2neuron.core.derivation import Rewriting
 from logic2neuron.proof.miter import Miter
@@ -32,7 +32,7 @@ PASSES = {
 
 def start(circuit):
     narrow = lower(circuit, Limits(2, 2)).narrow
-    return narrow, Run(from_circuit(narrow, 12, 4000))
+    return narrow, Run(from_circuit(narrow, 12, 4000), patience=1)
 
 
 @given(
@@ -89,3 +89,18 @@ def test_hurrying_makes_chains_logarithmic(circuit):
         for _ in range(8):
             hurry(run, Plan(fan_in, 32))
     assert run.depth <= 2 * np.log2(64)
+
+
+def annealed(circuit, work):
+    run = Run(from_circuit(lower(circuit, Limits(32, 32)).narrow, 12, 4000), patience=1)
+    run.anneal(Plan(6, 32, temperature=0.2), work)
+    return run
+
+
+@pytest.mark.parametrize("clauses", [100, 3_000, 12_000])
+def test_a_search_that_gains_nothing_ends_early_at_any_size(clauses):
+    assert annealed(random_cnf(clauses // 4, clauses), 1e9).work < 1e8
+
+
+def test_a_search_that_has_yielded_outlasts_a_long_pause():
+    assert annealed(comparator(8), 5e7).work >= 5e7

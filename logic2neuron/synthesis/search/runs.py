@@ -1,6 +1,7 @@
 """One line of search: a graph, the log of how it got there, and the passes that advance it."""
 
 from collections.abc import Callable
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,21 +16,27 @@ from logic2neuron.synthesis.search.plan import Plan
 from logic2neuron.synthesis.search.sweep import sweep
 from logic2neuron.synthesis.search.window import new_window
 
-_PROBED_NEURONS = 8_000
-_WORTHWHILE_GAIN = 0.004  # for each neuron visited
+# Visits to a neuron that may gain nothing: at first, and once a sweep has had a good yield.
+TRIAL_VISITS, _PATIENT_VISITS = 1_500, 200_000
+_GOOD_YIELD = 0.05  # neurons saved for each visit
+_WORTHWHILE_GAIN = 0.002  # of the neurons that those visits reach
+_WORK_OF_A_VISIT = 8_000  # A dearer one counts as several.
 _STALLED_ROUNDS = 4
 _WORK_OF_A_CALL = 200_000  # what Python spends around a kernel
 
 
 class Run:
-    def __init__(self, graph: Graph, logs: list[Int32s] | None = None) -> None:
+    def __init__(self, graph: Graph, patience: float) -> None:
         self.graph = graph
-        self.logs = logs or []
+        self.logs: list[Int32s] = []
+        self._patience, self._best_yield = patience, 0.0
         self._window = new_window()
         self._bench = zeroed(Bench, 1)
 
     def fork(self, seed: int) -> Run:
-        return Run(self.graph.fork(seed), self.logs.copy())
+        twin = Run(self.graph.fork(seed), self._patience)
+        twin.logs, twin._best_yield = self.logs.copy(), self._best_yield
+        return twin
 
     @property
     def size(self) -> int:
@@ -60,8 +67,10 @@ class Run:
         return graph.edges[ports["first"]]["literal"] >> 1
 
     def extract_adders(self) -> None:
+        before = self.size
         for _ in extract_adders(self.graph):
             self._empty_log()
+        self._note_yield(before - self.size, before)
 
     def sweep(self, plan: Plan, order: Int32s | None = None) -> None:
         self._visit(sweep, plan, reorder(self.graph) if order is None else order)
@@ -70,23 +79,32 @@ class Run:
         order = reorder(self.graph)
         self.sweep(plan, order[np.isin(order, self._drivers)])
 
-    def is_promising(self, plan: Plan) -> bool:
-        """Try a large graph on a sample, to spare it whole sweeps that would gain nothing."""
-        before = self.size
-        if before < 4 * _PROBED_NEURONS:
-            return True
-        self.sweep(plan, reorder(self.graph)[:: before // _PROBED_NEURONS].copy())
-        return before - self.size >= _WORTHWHILE_GAIN * _PROBED_NEURONS
-
     def anneal(self, plan: Plan, work: float) -> None:
-        """Sweep until `work` is spent, cooling to zero. A plan that keeps depth uses all slack."""
+        """Sweep, cooling to zero, until `work` is spent or the gains stop.
+
+        A graph too large for the visits that may be risked is swept a sample at a time. A plan
+        that keeps depth uses all slack.
+        """
         start, depth = self.work, self.depth if plan.keeps_depth else 0
-        while (spent := (self.work - start) / work) < 1 and self.is_promising(plan):
-            order = reorder(self.graph)
+        size = least = last_gain = self.size
+        fruitless = 0
+        for turn in count():
+            spent, risked = (self.work - start) / work, self._visits_to_risk
+            if spent >= 1 or fruitless >= risked:
+                return
+            order, before = reorder(self.graph), self.work
             if plan.keeps_depth:
                 set_deadlines(self.graph, order, depth)
                 self.graph.nodes["level"][order] = self.graph.nodes["due"][order]
-            self.sweep(plan._replace(temperature=plan.temperature * (1 - spent)), order)
+            stride = max(1, size // risked)
+            sample = order[turn % stride :: stride].copy()
+            self.sweep(plan._replace(temperature=plan.temperature * (1 - spent)), sample)
+            size = self.size
+            self._note_yield(least - size, len(sample))
+            least = min(least, size)
+            fruitless += max(len(sample), (self.work - before) // _WORK_OF_A_VISIT)
+            if last_gain - size > _WORTHWHILE_GAIN * min(size, risked):
+                last_gain, fruitless = size, 0
 
     def flatten(self, plan: Plan, tidying: Plan, work: float, roughly_first: bool = False) -> None:
         """Hurry the late neurons and tidy up, until the depth stops falling or `work` is spent.
@@ -103,6 +121,15 @@ class Run:
                 self._visit(hurry, hurrying, order, covers)
                 self.sweep(tidying)
                 stalled = 0 if self.depth < depth * (1 - least_gain) else stalled + 1
+
+    def _note_yield(self, saved: int, visits: int) -> None:
+        self._best_yield = max(self._best_yield, saved / max(1, visits))
+
+    @property
+    def _visits_to_risk(self) -> int:
+        """Designed logic yields much at once, and more after long pauses. Random logic trickles."""
+        trust = min(1, self._best_yield / _GOOD_YIELD) ** 2
+        return int(self._patience * (TRIAL_VISITS + trust * _PATIENT_VISITS))
 
     def _visit(
         self, kernel: Callable[..., int], plan: Plan, order: Int32s, *extras: Records[Cover]

@@ -10,7 +10,7 @@ from logic2neuron.runtime import jobs
 from logic2neuron.synthesis.lowering import Limits
 from logic2neuron.synthesis.search.graph import MOST_TERMS, from_circuit, to_circuit
 from logic2neuron.synthesis.search.plan import Plan
-from logic2neuron.synthesis.search.runs import Run
+from logic2neuron.synthesis.search.runs import TRIAL_VISITS, Run
 from logic2neuron.synthesis.search.window import MOST_WEIGHT
 
 type Line = Callable[[Run], None]
@@ -31,21 +31,22 @@ def optimize(
     """An equal circuit with fewer neurons or fewer levels, and the steps that lead to it."""
     plan = Plan(min(limits.fan_in, MOST_TERMS), min(limits.weight_sum, MOST_WEIGHT))
     spares = (4 if aim == "depth" else 1) * len(circuit.kinds) + 1000
-    run = Run(from_circuit(circuit, max(plan.fan_in, 4), spares))
+    thoroughness = 2.0 ** (effort - 3)
+    run = Run(from_circuit(circuit, max(plan.fan_in, 4), spares), thoroughness)
     gates = run.size
     _recognise_outputs(run, plan, len(circuit.inputs))
     has_adders = limits.allow_counter(3) and len(circuit.kinds) >= _FEWEST_GATES_WITH_ADDERS
     search = _fewest_levels if aim == "depth" else _fewest_neurons
-    run = search(run, plan, _budget(len(circuit.literals), effort), has_adders)
-    is_polished = _polish(run, plan._replace(keeps_depth=aim == "depth"))
-    if aim == "neurons" and not is_polished and run.size > (1 - _NEGLIGIBLE_GAIN) * gates:
+    run = search(run, plan, thoroughness * _budget(len(circuit.literals)) + 1, has_adders)
+    if aim == "neurons" and run.size > max(TRIAL_VISITS, (1 - _NEGLIGIBLE_GAIN) * gates):
         return circuit, None
+    _polish(run, plan._replace(keeps_depth=aim == "depth"))
     return to_circuit(run.graph, circuit), Rewriting(len(run.graph.nodes), run.logs)
 
 
-def _budget(synapses: int, effort: int) -> float:
+def _budget(synapses: int) -> float:
     """Small circuits are soon exhausted, and large ones get fewer visits to each neuron."""
-    return float(min(4e4 * synapses**2, 2.8e7 * synapses**0.55) * 2.0 ** (effort - 3) + 1)
+    return float(min(4e4 * synapses**2, 2.8e7 * synapses**0.55))
 
 
 def _recognise_outputs(run: Run, plan: Plan, input_count: int) -> None:
@@ -128,11 +129,8 @@ def _race(run: Run, lines: Sequence[Line], stage: int) -> list[Run]:
     return rivals
 
 
-def _polish(run: Run, plan: Plan) -> bool:
-    """Drop needless synapses, then give each neuron its least weights. False if not worthwhile."""
+def _polish(run: Run, plan: Plan) -> None:
+    """Drop needless synapses, then give each neuron its least weights."""
     lean = plan._replace(synapse_cost=0.05, sharing_cost=0.0, helper_refits=0, keep_share=100)
-    if not run.is_promising(lean):
-        return False
     run.sweep(lean._replace(refits=3))
     run.sweep(lean._replace(refits=1, shuns=False, reader_share=0, window_nodes=1, whole_share=0))
-    return True
