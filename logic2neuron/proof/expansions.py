@@ -65,6 +65,8 @@ class _Checker:
         terms: Counter[int] = Counter()
         for operand, weight in zip(operands, gate.weights, strict=True):
             terms[operand] += weight
+        if gate.kind in (Kind.AND, Kind.OR):
+            terms = Counter(terms.keys())  # A repeated operand says nothing more.
         bound = gate.bound
         for inputs, outputs in cells:
             if gate.kind is not Kind.THRESHOLD:

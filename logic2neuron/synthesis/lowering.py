@@ -8,6 +8,7 @@ from functools import cache
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import FALSE, TRUE, Circuit, Gate, Kind, translate
 from logic2neuron.core.derivation import MOST_LEAVES, Cell, Expansion
+from logic2neuron.synthesis.weights import least_size, smallest_weights
 
 _MOST_SHANNON_TERMS = 6
 
@@ -26,13 +27,16 @@ class Limits:
         return self.allow(inputs + bits - 1, inputs + (1 << bits) - 2)
 
 
-def lower(circuit: Circuit, limits: Limits) -> Expansion:
-    """An equal circuit with no XOR, and no gate beyond `limits`."""
+def lower(
+    circuit: Circuit, limits: Limits, spares: Callable[[Gate], bool] = lambda _: False
+) -> Expansion:
+    """An equal circuit with no XOR, and no gate beyond `limits` but those that it `spares`."""
     lowering = _Lowering(circuit, limits)
     image = dict(enumerate([FALSE, *lowering.builder.input_literals]))
     cells = {}
     for gate in circuit.cone():
-        image[gate.node] = lowering.split(gate, translate(gate.literals, image))
+        build = lowering.builder.copy if spares(gate) else lowering.split
+        image[gate.node] = build(gate, translate(gate.literals, image))
         if lowering.cells:
             cells[gate.node], lowering.cells = lowering.cells, []
     outputs = translate(circuit.output_literals.tolist(), image)
@@ -45,6 +49,7 @@ class _Lowering:
         self.builder = CircuitBuilder(circuit.inputs, share=False)
         self.limits = limits
         self.cells: list[Cell] = []
+        self._junctions: dict[tuple[int, ...], int] = {}
         self.counter_size = next((n for n in (15, 7) if limits.allow_counter(n)), 3)
 
     def split(self, gate: Gate, operands: list[int]) -> int:
@@ -54,9 +59,14 @@ class _Lowering:
             size = self.counter_size if self.limits.allow_counter(3) else 2
             return self._tree(operands, size, lambda group: self._count(group)[0])
         join = self.builder.all_of if gate.kind is Kind.AND else self.builder.any_of
-        if len(operands) <= self.limits.fan_in:
-            return join(operands)
-        return self._tree(operands, self.limits.fan_in, join)
+        operands = list(dict.fromkeys(operands))
+        if len(operands) > self.limits.fan_in:
+            return self._tree(operands, self.limits.fan_in, join)
+        # A CNF may repeat its clauses, which the search would only find one by one.
+        form = gate.kind, *sorted(operands)
+        if form not in self._junctions or not self.limits.weighted:
+            self._junctions[form] = join(operands)
+        return self._junctions[form]
 
     def _tree(self, operands: list[int], size: int, join: Callable[[list[int]], int]) -> int:
         queue = deque(operands)
@@ -88,9 +98,8 @@ class _Lowering:
         return [total, build.any_of([first_carry, second_carry])]
 
     def _threshold(self, operands: list[int], weights: Sequence[int], bound: int) -> int:
-        if self.limits.weighted and len(set(weights)) > 1 and len(weights) <= MOST_LEAVES:
-            from logic2neuron.synthesis.weights import smallest_weights
-
+        is_uneven = len(set(weights)) > 1 and len(weights) <= MOST_LEAVES
+        if is_uneven and self.limits.allow(*least_size(weights, bound)):
             smallest, smallest_bound = smallest_weights(tuple(weights), bound)
             if self.limits.allow(len(smallest) - smallest.count(0), sum(smallest)):
                 return self.builder.at_least(smallest_bound, operands, smallest)

@@ -9,6 +9,7 @@ from logic2neuron.core.options import CompileOptions
 from logic2neuron.synthesis.emission import emit_gates, emit_literal, emit_threshold
 from logic2neuron.synthesis.lowering import Limits, lower
 from logic2neuron.synthesis.merging import merge_junctions
+from logic2neuron.synthesis.tables import without_constant_outputs
 from logic2neuron.synthesis.two_level import flatten
 
 _MOST_WEIGHT_SUM = 1 << 24  # sums stay exact in 32 bits
@@ -20,7 +21,7 @@ def synthesize(circuit: Circuit, options: CompileOptions) -> Network:
         return emit_threshold(flatten(circuit, options.fan_in_limit))
     weight_sum = min(options.weight_limit, _MOST_WEIGHT_SUM)
     limits = Limits(min(options.fan_in_limit, weight_sum), weight_sum, options.style == "threshold")
-    lowering = lower(circuit, limits)
+    lowering = lower(without_constant_outputs(circuit) if limits.weighted else circuit, limits)
     result, derivation = lowering.narrow, Derivation(lowering)
     if limits.weighted and len(result.kinds) > 1:
         from logic2neuron.synthesis.search.schedule import optimize

@@ -1,14 +1,13 @@
 """The classic network: one hidden layer of products, summed by each output."""
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
-from operator import and_, or_
 
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import FALSE, TRUE, Circuit, Gate, Kind
 from logic2neuron.core.errors import InputError
 from logic2neuron.synthesis.covers import Cube, irredundant_cover
 from logic2neuron.synthesis.lowering import Limits, lower
+from logic2neuron.synthesis.tables import tabulate
 
 MOST_PRODUCTS = 1 << 15
 _MOST_TABULATED_INPUTS = 20
@@ -44,20 +43,7 @@ def flatten(circuit: Circuit, fan_in: int) -> Circuit:
 
 
 def _tabulated(gates: list[Gate], support: list[int], literal: int, most: int) -> list[Cover]:
-    """Not by core.evaluation, on which the proof of the result relies."""
-    rows, columns = 1, {FALSE: 0}
-    for node in reversed(support):
-        columns = {known: column << rows | column for known, column in columns.items()}
-        columns[2 * node] = ((1 << rows) - 1) << rows
-        rows *= 2
-    ones = (1 << rows) - 1
-
-    def table(wanted: int) -> int:
-        return columns[wanted ^ 1] ^ ones if wanted & 1 else columns[wanted]
-
-    for gate in gates:
-        join = and_ if gate.kind is Kind.AND else or_
-        columns[2 * gate.node] = reduce(join, map(table, gate.literals))
+    table = tabulate(gates, support)
     covers = (irredundant_cover(table(x), len(support), most) for x in (literal, literal ^ 1))
     return [
         cover and [tuple(2 * support[x >> 1] + (x & 1) for x in cube) for cube in cover]

@@ -1,8 +1,24 @@
 """The smallest integer weights of a threshold function."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+
+from logic2neuron.core.arrays import Flags
+
+
+def least_size(weights: Sequence[int], bound: int) -> tuple[int, int]:
+    """The inputs that matter, and a weight sum that no form of the function gets under.
+
+    An input that decides more rows than another must weigh more. This is far quicker to see
+    than the smallest weights are to find.
+    """
+    fires = _fires(weights, bound)
+    halves = (fires.reshape(1 << place, 2, -1) for place in range(len(weights)))
+    decided = [np.count_nonzero(half[:, 0] != half[:, 1]) for half in halves]
+    ranks = sorted({0, *decided})
+    return len(decided) - decided.count(0), sum(map(ranks.index, decided))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -12,10 +28,7 @@ def smallest_weights(weights: tuple[int, ...], bound: int) -> tuple[tuple[int, .
 
     count = len(weights)
     rows = np.indices((2,) * count).reshape(count, -1).T
-    sums = [0]
-    for weight in reversed(weights):
-        sums += [partial + weight for partial in sums]
-    fires = np.array([partial >= bound for partial in sums])
+    fires = _fires(weights, bound)
     # Each row asks that sign * (w . x - bound) >= 0 when it fires, and >= 1 when it is silent.
     signs = np.where(fires, 1, -1)
     matrix, least = np.column_stack([rows * signs[:, None], -signs]), 1 - fires
@@ -27,3 +40,11 @@ def smallest_weights(weights: tuple[int, ...], bound: int) -> tuple[tuple[int, .
         result = milp([1] * count + [0], constraints=constraint, integrality=1)
         solution = np.rint(result.x).astype(np.int64)
     return tuple(solution[:-1].tolist()), int(solution[-1])
+
+
+def _fires(weights: Sequence[int], bound: int) -> Flags:
+    """On each row, counting with the first input most significant."""
+    sums = [0]
+    for weight in reversed(weights):
+        sums += [partial + weight for partial in sums]
+    return np.array([partial >= bound for partial in sums])

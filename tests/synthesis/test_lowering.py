@@ -10,7 +10,7 @@ from logic2neuron.core.evaluation import evaluate
 from logic2neuron.proof.expansions import check_expansion
 from logic2neuron.synthesis.lowering import Limits, lower
 from logic2neuron.synthesis.merging import merge_junctions
-from logic2neuron.synthesis.weights import smallest_weights
+from logic2neuron.synthesis.weights import least_size, smallest_weights
 from tests.support import random_circuit, truth_table
 
 
@@ -80,3 +80,12 @@ def test_merging_flattens_a_chain_through_negations():
         chain = both if step % 2 else builder.any_of([chain ^ 1, literal ^ 1]) ^ 1
     merged, _ = merge_junctions(builder.finish({"all": chain}), 32)
     assert np.diff(merged.starts).tolist() == [30]
+
+
+@given(st.lists(st.integers(1, 30), min_size=1, max_size=6), st.floats(0, 1))
+def test_the_quick_bound_never_rules_out_the_smallest_weights(weights, share):
+    bound = max(1, round(share * sum(weights)))
+    smallest, _ = smallest_weights(tuple(weights), bound)
+    inputs, weight_sum = least_size(weights, bound)
+    assert inputs == np.count_nonzero(smallest)
+    assert inputs <= weight_sum <= sum(smallest)

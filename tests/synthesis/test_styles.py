@@ -91,6 +91,25 @@ def test_two_level_refuses_parity(width):
         compile(" ^ ".join(f"x{i}" for i in range(width)), style="two-level")
 
 
+def dimacs(folder, variables, clauses):
+    lines = "".join(" ".join(map(str, clause)) + " 0\n" for clause in clauses)
+    (folder / "f.cnf").write_text(f"p cnf {variables} {len(clauses)}\n{lines}")
+    return folder / "f.cnf"
+
+
+def test_repeated_clauses_cost_no_neuron_and_keep_the_quick_proof(tmp_path):
+    clauses = [(n, n + 1, n + 2) for n in range(1, 120, 3)]
+    once = compile(dimacs(tmp_path, 120, clauses))
+    network, proof = compiler.compile(dimacs(tmp_path, 120, clauses * 3))
+    assert len(network.names) == len(once.names)
+    assert "replay" in proof.method
+
+
+def test_a_dense_cnf_of_few_variables_is_a_constant():
+    network = compile(random_cnf(12, 3000))
+    assert (len(network.sources), network.settle(np.ones((1, 12))).tolist()) == (0, [[0]])
+
+
 def test_results_repeat():
     first, second = (compile(random_circuit(3, 14, 60), effort=1) for _ in range(2))
     assert first.neurons == second.neurons
