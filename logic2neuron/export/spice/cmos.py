@@ -6,21 +6,24 @@ all, the node's time constant is tau and every Boolean input leaves it VDD/(2D) 
 """
 
 import logging
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from logic2neuron.core.arrays import Floats
-from logic2neuron.core.errors import InputError
+from logic2neuron.core.circuit import Gate
+from logic2neuron.core.derivation import Derivation
+from logic2neuron.core.errors import FaultError, InputError
 from logic2neuron.core.network import Network
-from logic2neuron.core.options import CompileOptions
 from logic2neuron.export.spice.behavioral import initial_voltage
 from logic2neuron.export.spice.body import SUPPLY, Body, Nodes, Values
 from logic2neuron.export.spice.options import CMOS_CONDUCTANCE_LIMIT, CMOS_WEIGHT_LIMIT, DeckOptions
 from logic2neuron.export.spice.parts import Models, read_comparator, read_models
 from logic2neuron.export.spice.text import comment, number
 from logic2neuron.export.sums import as_sums, longest_path
+from logic2neuron.proof.outcomes import Proved
 
 _UNIT_OHMS = 1e6
 _LOAD = "20f"
@@ -40,7 +43,7 @@ class _Divider(NamedTuple):
 
 @lru_cache(maxsize=8)
 def bearable(network: Network) -> Network:
-    """`network` as summing neurons, recompiled if one of them has too little margin."""
+    """`network` as summing neurons, with those split that have too little margin."""
     if network.literal:
         raise InputError(
             "the literal style switches at exactly 0, which no comparator can; "
@@ -56,13 +59,33 @@ def bearable(network: Network) -> Network:
     )
     if not network.is_feed_forward:
         raise InputError(f"{fault}; splitting it would change the timing of the network's loops")
-    from logic2neuron.compiler import compile
-
-    smaller = compile(network.to_circuit(), CompileOptions(max_weight_sum=CMOS_WEIGHT_LIMIT))[0]
+    smaller = _split(network)
     logging.getLogger(__name__).warning(
         f"{fault}, so the deck holds an equal network of {len(smaller.names):,} smaller neurons"
     )
-    return as_sums(smaller)
+    return smaller
+
+
+def _split(network: Network) -> Network:
+    from logic2neuron.proof.equivalence import prove
+    from logic2neuron.proof.switching import switches_at_thresholds
+    from logic2neuron.synthesis.emission import emit_threshold
+    from logic2neuron.synthesis.lowering import Limits, lower
+
+    circuit = network.to_circuit()
+    lowering = lower(circuit, Limits(CMOS_WEIGHT_LIMIT, CMOS_WEIGHT_LIMIT), _is_bearable)
+    smaller = replace(emit_threshold(lowering.narrow), derivation=Derivation(lowering))
+    if not (switches_at_thresholds(smaller) and isinstance(prove(circuit, smaller), Proved)):
+        raise FaultError(
+            "the network of smaller neurons failed its check and is withheld; "
+            "this is a fault in logic2neuron, so please report it"
+        )
+    return smaller
+
+
+def _is_bearable(gate: Gate) -> bool:
+    """D is at most twice the distance from the switch point to the farther extreme of the sum."""
+    return 2 * max(gate.bound, sum(gate.weights) + 1 - gate.bound) - 1 <= CMOS_CONDUCTANCE_LIMIT
 
 
 def stage_time(options: DeckOptions) -> float:

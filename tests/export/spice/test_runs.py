@@ -9,7 +9,7 @@ from logic2neuron import compile, load, parse
 from logic2neuron.core.arrays import counting_rows
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.closing import close
-from logic2neuron.core.errors import InputError
+from logic2neuron.core.errors import FaultError, InputError
 from logic2neuron.core.evaluation import evaluate
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.core.options import CompileOptions
@@ -17,6 +17,7 @@ from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics.integrators.reference import trajectory
 from logic2neuron.export.spice import runs
 from logic2neuron.export.spice.options import DeckOptions
+from logic2neuron.synthesis.lowering import _Lowering
 from tests.export.samples import (
     BLINKER,
     FEED_FORWARD,
@@ -200,6 +201,22 @@ def test_a_heavy_neuron_is_decomposed_for_transistors(caplog):
     assert runs.settle_rows(heavy, rows, CMOS) == pytest.approx(expected, abs=0.02)
     assert runs.as_built(heavy, CMOS).weight_sums.max() <= 8
     assert "'y' needs 41 unit conductances" in caplog.text
+
+
+def test_only_the_heavy_neurons_are_split():
+    neurons = [Neuron("vote", range(15), [1] * 15, 8), Neuron("y", range(16), range(1, 17), 70)]
+    network = Network.of("abcdefghijklmno", neurons, {"vote": 15, "y": 16})
+    built, (rows, expected) = runs.as_built(network, CMOS), every_row(network)
+    assert built.neurons[0] == network.neurons[0]
+    assert built.weight_sums[1:].max() <= 8
+    assert np.array_equal(evaluate(built.to_circuit(), rows), expected)
+
+
+def test_a_wrong_split_is_withheld(monkeypatch):
+    heavy = Network.of("abcde", [Neuron("y", range(5), [16, -8, 4, 2, 1], 13)], {"y": 5})
+    monkeypatch.setattr(_Lowering, "_threshold", lambda _, operands, *rest: operands[0])
+    with pytest.raises(FaultError, match="failed its check"):
+        runs.as_built(heavy, CMOS)
 
 
 def test_a_driver_grows_with_its_load():
