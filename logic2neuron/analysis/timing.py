@@ -12,9 +12,8 @@ from logic2neuron.core.errors import InputError
 from logic2neuron.core.options import RowCount
 from logic2neuron.dynamics.bounds import Certificate, certify
 from logic2neuron.dynamics.clocking import Clock
-from logic2neuron.dynamics.integrators import exact
 from logic2neuron.dynamics.rows import LEVEL_BAND, Rows
-from logic2neuron.dynamics.settling import NUMERIC_COST, chunk_size, run_changes, run_rows
+from logic2neuron.dynamics.settling import chunk_size, row_cost, run_changes, run_rows
 from logic2neuron.dynamics.stimuli import clock_for
 from logic2neuron.network import Network
 from logic2neuron.runtime import jobs
@@ -83,8 +82,7 @@ def timing(
         )
     network.require_feed_forward("timing")
     certificate, width = certify(network, activation, gain), len(network.inputs)
-    cost = 1 if exact.applies(network, activation) else NUMERIC_COST
-    size = (len(network.sources) + len(network.signals) + 1) * cost
+    size = row_cost(network, activation)
     wanted = int(np.clip(_DEFAULT_VISITS // size, *_DEFAULT_ROWS)) if rows is None else rows
     tried = Rows.of(width, wanted, min(4096, chunk_size(network, activation)), seed)
     every = tried.is_complete and (rows is not None or width <= _MOST_INPUTS_ALL_CHANGED)

@@ -16,11 +16,12 @@ from logic2neuron.dynamics import stimuli
 from logic2neuron.dynamics.bounds import check_activation
 from logic2neuron.dynamics.integrators.numeric import run_varied
 from logic2neuron.dynamics.rows import LEVEL_BAND
-from logic2neuron.dynamics.settling import chunk_size, run_rows
+from logic2neuron.dynamics.settling import chunk_size, row_cost, run_rows
 from logic2neuron.dynamics.simulation import Simulation, integrator
 from logic2neuron.export.spice.body import Values
 
 _SAMPLED_CHUNKS, _LARGEST_SAMPLE = 4, 1 << 16
+_QUICK_VISITS = 1 << 27  # to a synapse
 _CYCLE_ACCURACY = 0.01
 
 
@@ -57,7 +58,8 @@ class Ode:
     def reach(self, network: Network) -> Reach:
         size = chunk_size(network, self.activation)
         sample = min(_SAMPLED_CHUNKS * size, _LARGEST_SAMPLE)
-        return Reach(inputs=20, sample=sample, chunk_size=size, threaded=True, devices=500)
+        quick = _QUICK_VISITS // row_cost(network, self.activation)
+        return Reach(20, sample, size, threaded=True, devices=500, quick=quick)
 
     def settle(self, network: Network, rows: Bits) -> Floats:
         return run_rows(network, rows, self.activation, self.gain).levels

@@ -23,6 +23,7 @@ class Reach(NamedTuple):
     chunk_size: int
     threaded: bool = False  # whether chunks gain from running side by side
     devices: int = 20  # in a Monte Carlo run
+    quick: int = 0  # a table of so many rows is run whole even where a sample would do
 
 
 class Pace(NamedTuple):

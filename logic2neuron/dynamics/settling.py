@@ -51,6 +51,12 @@ def split_rows(network: Network, count: int, cost: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, max(count, 1), size)]
 
 
+def row_cost(network: Network, activation: str) -> int:
+    """The work of one row, in visits to a synapse by the exact integrator."""
+    cost = 1 if exact.applies(network, activation) else NUMERIC_COST
+    return cost * (len(network.sources) + len(network.signals) + 1)
+
+
 def chunk_size(network: Network, activation: str) -> int:
     """Rows enough to outweigh the work in Python, and few enough to stop promptly."""
     visits, fewest = _EXACT_CHUNK if exact.applies(network, activation) else _NUMERIC_CHUNK

@@ -26,6 +26,7 @@ class Claim:
     seconds: float  # for the proof
     chosen: bool  # whether the user named the engines, and so will wait for them
     cycles: int | None = None  # of the clock; by default as many as are quick
+    decided: bool = False  # whether an earlier engine has verified or refuted it
 
 
 def witness(spec: Circuit, row: Bits, output: int, expected: int, found: float) -> Witness:

@@ -32,7 +32,8 @@ class _Checked(NamedTuple):
 def sweep(claim: Claim, settle: Settle, reach: Reach, portable: bool = True) -> Result:
     """Stop at the first wrong row. Chunks are read in order, so that row never varies."""
     job, width, done, ignored = jobs.current(), len(claim.spec.inputs), 0, 0
-    usual = 1 << width if width <= reach.inputs else reach.sample
+    is_worth_it = claim.chosen or not claim.decided or 1 << width <= reach.quick
+    usual = 1 << width if width <= reach.inputs and is_worth_it else reach.sample
     rows = Rows.of(width, claim.rows or usual, reach.chunk_size, claim.seed)
     group = max(1, min(_LARGEST_GROUP, rows.chunks // _FEWEST_TASKS)) if job.scheduler else 1
     report = partial(job.report, "rows")

@@ -36,6 +36,7 @@ def results(
             stop, result = interrupt, Result(Status.UNDECIDED, "interrupted")
             if isinstance(stop, Interrupted) and isinstance(stop.partial, Result):
                 result = stop.partial
+        claim = replace(claim, decided=claim.decided or result.status is not Status.UNDECIDED)
         yield replace(result, engine=name, seconds=time.perf_counter() - started)
         if stop:
             raise stop

@@ -2,6 +2,7 @@ import pytest
 
 import logic2neuron
 from logic2neuron import InputError, compile, load, parse, verify
+from logic2neuron.backends import ode
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.network import Network, Neuron
 from logic2neuron.proof.outcomes import Unknown
@@ -30,6 +31,24 @@ def test_a_sample_never_verifies_but_the_proof_does():
     assert verdict
     assert not verify(ADDER, engines="exact", rows=7)
     assert verify(ADDER, engines="exact", rows=8)
+
+
+def test_a_long_sweep_is_spared_only_where_it_is_neither_needed_nor_asked_for(monkeypatch):
+    monkeypatch.setattr(ode, "_QUICK_VISITS", 1 << 20)
+    wide = " & ".join(f"x{i}" for i in range(17))
+
+    def swept(**options):
+        return verify(wide, **options).results[-1].rows
+
+    assert swept() == 1 << 16
+    assert swept(engines=["proof", "exact"]) == swept(rows="all") == 1 << 17
+    monkeypatch.setattr("logic2neuron.verification.proving.prove", lambda *_, **__: Unknown("none"))
+    assert swept(against=wide) == 1 << 17
+
+
+def test_a_quick_sweep_covers_every_row_even_after_the_proof():
+    verdict = verify(" & ".join(f"x{i}" for i in range(17)))
+    assert [result.status for result in verdict.results] == [Status.VERIFIED] * 2
 
 
 def test_a_time_out_never_verifies(monkeypatch):
