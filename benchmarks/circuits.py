@@ -98,6 +98,20 @@ def comparator(bits):
     return builder.finish(outputs, name=f"comparator{bits}")
 
 
+def arbiter(clients):
+    """Grants the first enabled request that is urgent, or else the first enabled one."""
+    builder = CircuitBuilder(f"{name}{i}" for i in range(clients) for name in ("ask", "on", "now"))
+    asks, enabled, urgent = (builder.input_literals[part::3] for part in range(3))
+    plain = [builder.all_of(pair) for pair in zip(asks, enabled, strict=True)]
+    pressing = [builder.all_of(pair) for pair in zip(plain, urgent, strict=True)]
+    hurry, taken, grants = builder.any_of(pressing), FALSE, {}
+    for client, pair in enumerate(zip(pressing, plain, strict=True)):
+        wants = builder.choose(hurry, *pair)
+        grants[f"grant{client}"] = builder.all_of([wants, taken ^ 1])
+        taken = builder.any_of([taken, wants])
+    return builder.finish({**grants, "hurry": hurry}, name=f"arbiter{clients}")
+
+
 def sorter(words, bits):
     """Odd-even transposition sort."""
     builder = CircuitBuilder(f"w{word}_{bit}" for word in range(words) for bit in range(bits))

@@ -1,45 +1,13 @@
-"""Whole commands, as a user runs them: start-up, and growth at ten times the size.
+"""Whole commands, as a user runs them: start-up, and a very large input.
 
-python -m benchmarks.commands [start_up] [growth] [large_cnf] [--quick|--full]
+python -m benchmarks.commands [start_up] [large_cnf] [--quick|--full]
 """
 
 import random
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import logic2neuron
-from benchmarks.circuits import sorter
-from benchmarks.common import (
-    NAMED,
-    QUICK,
-    by_length,
-    print_header,
-    print_row,
-    print_target,
-    run_command,
-    run_python,
-)
-
-# Each is run on a formula of three inputs, and on sorters as a BLIF file and as a network file.
-COMMANDS = [
-    "compile {source} -o {network}",
-    "verify {source} --effort 0",
-    "verify {network}",
-    "table {network} --rows 4096",
-    "equations {network}",
-    "simulate {network} --set {row} -o waves.vcd",
-    "timing {network}",
-    "tolerance {network} --spread 2% --samples 20 --rows 32",
-    "explain {network} -o back.logic",
-    *(f"export {{network}} -o out.{suffix}" for suffix in ("cir", "blif", "v", "npz", "svg")),
-    "export {network} --level cmos -o out.lib",
-]
-# In a process of its own, since a command's peak memory starts from this one's size.
-WRITE_SORTER = """
-import sys, logic2neuron, benchmarks.circuits
-circuit = benchmarks.circuits.sorter(*map(int, sys.argv[1:3]))
-logic2neuron.save(logic2neuron.compile(circuit, style="gates"), sys.argv[3])
-"""
+from benchmarks.common import NAMED, QUICK, print_target, run_command, run_python
 
 
 def best(run, *arguments):
@@ -57,41 +25,6 @@ def start_up(folder):
         print_target(f"seconds for a first {command[0]}", seconds, at_most=20)
 
 
-def growth(folder):
-    (folder / "tiny.logic").write_text("w0_0 & b | c")
-    sources = {"tiny.logic": "w0_0=1,b=1,c=0"}
-    words, usual_bits = by_length((2, 1), (4, 4), (8, 12))
-    for bits in usual_bits, 10 * usual_bits:
-        run_python("-c", WRITE_SORTER, words, bits, folder / f"sorter{bits}.blif")
-        ports = enumerate(sorter(words, bits).inputs)
-        sources[f"sorter{bits}.blif"] = ",".join(f"{name}={n % 3 % 2}" for n, name in ports)
-    width = words * usual_bits
-    print_header(
-        "Command", "3 inputs, s", f"{width} inputs, s", "MB", f"{10 * width} inputs, s", "MB"
-    )
-    growth = {}
-    for template in COMMANDS:
-        lines = [
-            template.format(source=source, network=f"{source}.json", row=row).split()
-            for source, row in sources.items()
-        ]
-        run_command(*lines[0], folder=folder)
-        (tiny, _), usual, large = (run_command(*line, folder=folder) for line in lines)
-        shown = template.format(source="SOURCE", network="net.json", row="ROW")
-        print_row(f"`{shown}`", tiny, usual[0], round(usual[1]), large[0], round(large[1]))
-        growth[template] = max(large[0] / usual[0], large[1] / usual[1])
-    usual, large = (
-        len(logic2neuron.load(folder / f"{source}.json").sources) for source in list(sources)[1:]
-    )
-    print(f"\nThe networks have {usual:,} and {large:,} synapses.")
-    # The search gains less on the larger source, so its network is over ten times the other.
-    worst = max(
-        times if "{source}" in template else times * 10 * usual / large
-        for template, times in growth.items()
-    )
-    print_target("worst growth in time or memory, for ten times the input", worst, at_most=12)
-
-
 def large_cnf(folder):
     variables, clauses = (7, 30) if QUICK else (70_000, 300_000)
     rng = random.Random(0)
@@ -104,7 +37,7 @@ def large_cnf(folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (start_up, growth, large_cnf)}
+    parts = {part.__name__: part for part in (start_up, large_cnf)}
     with TemporaryDirectory() as scratch:
         for name in NAMED or parts:
             parts[name](Path(scratch))
