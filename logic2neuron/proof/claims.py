@@ -1,14 +1,14 @@
 """Proving two circuits equal node by node, where the caller can say which nodes should be.
 
-Claims are only hints. Each is checked, by a truth table over nearby nodes or else by SAT, so the
-time grows with the size of the circuits and not with their depth.
+Claims are only hints. Each is checked, by its form, by a truth table over nearby nodes or else by
+SAT, so the time grows with the size of the circuits and not with their depth.
 """
 
 import time
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from logic2neuron.core.circuit import Circuit, cone_between
+from logic2neuron.core.circuit import Circuit, Gate, Kind, cone_between
 from logic2neuron.core.evaluation import cone_values, variable_columns
 from logic2neuron.proof.clauses import Encoder
 from logic2neuron.proof.reading import images
@@ -63,12 +63,25 @@ def are_equal(
             if claim := claims.get(node):
                 if time.monotonic() >= deadline:
                     return False
-                if not (agree_nearby(node, claim) or agree_always(image[node], claim.twin)):
+                if not (
+                    _is_same_sum(copy, theirs.get(claim.twin >> 1), claim.twin & 1)
+                    or agree_nearby(node, claim)
+                    or agree_always(image[node], claim.twin)
+                ):
                     return False
                 image[node] = claim.twin
         outputs = images(spec.output_literals.tolist(), image)
         pairs = zip(outputs, candidate.output_literals.tolist(), strict=True)
         return all(time.monotonic() < deadline and agree_always(*pair) for pair in pairs)
+
+
+def _is_same_sum(gate: Gate, twin: Gate | None, negated: int) -> bool:
+    """A sum too wide for a table would take a solver long, even against its own copy."""
+    if twin is None or not gate.kind is twin.kind is Kind.THRESHOLD:
+        return False
+    bound = sum(twin.weights) + 1 - twin.bound if negated else twin.bound
+    terms = sorted(zip((x ^ negated for x in twin.literals), twin.weights, strict=True))
+    return gate.bound == bound and sorted(zip(gate.literals, gate.weights, strict=True)) == terms
 
 
 def claims_from(pairs: Iterable[tuple[int, int, frozenset[int]]]) -> dict[int, Claim]:
