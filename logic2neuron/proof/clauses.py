@@ -51,6 +51,11 @@ class Encoder:
     ) -> None:
         self.solver.delete()
 
+    @property
+    def conflicts(self) -> int:
+        """How many the solver has met so far."""
+        return int(self.solver.accum_stats()["conflicts"])
+
     def encode(self, literal: int) -> int:
         """The solver's literal for a literal of the circuit."""
         encoded, pending = self._encoded, [literal >> 1]

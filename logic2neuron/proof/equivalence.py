@@ -17,6 +17,8 @@ from logic2neuron.proof.sweeping import sweep
 # Few inputs under many gates, as in a small multiplier, are quicker to enumerate than to solve.
 _MOST_ENUMERATED_INPUTS = 20
 _FEWEST_ENUMERATED_GATES = 200
+# Where that would take long, the solver first gets a part of the time, counted in conflicts.
+_VISITS_FOR_A_CONFLICT, _FEWEST_CONFLICTS = 1 << 20, 2_000
 _MOST_INPUTS_WITHOUT_HINTS = 12
 _CONFLICTS_FOR_A_TWIN = 20_000
 
@@ -36,9 +38,14 @@ def prove(spec: Circuit, candidate: Circuit | Network, *, seconds: float = 60.0)
     miter = differences(spec, candidate)
     if not miter.output_literals.any():
         return Proved("identical structure")
-    if len(miter.inputs) <= _MOST_ENUMERATED_INPUTS and len(miter.kinds) > _FEWEST_ENUMERATED_GATES:
-        return _enumerate(miter)
-    return sweep(miter, seconds)
+    if len(miter.inputs) > _MOST_ENUMERATED_INPUTS or len(miter.kinds) <= _FEWEST_ENUMERATED_GATES:
+        return sweep(miter, seconds)
+    conflicts = (len(miter.literals) << len(miter.inputs)) // _VISITS_FOR_A_CONFLICT
+    if conflicts >= _FEWEST_CONFLICTS:
+        outcome = sweep(miter, seconds, conflicts)
+        if isinstance(outcome, Proved):
+            return outcome
+    return _enumerate(miter)
 
 
 def _replay(spec: Circuit, derivation: Derivation, result: Circuit | Network) -> None:

@@ -1,6 +1,7 @@
 """SAT sweeping: prove and merge equal nodes from the inputs up."""
 
 import time
+from math import inf
 
 import numpy as np
 
@@ -16,7 +17,7 @@ _INNER_CONFLICTS = 2_000
 _OUTPUT_CONFLICTS = 20_000
 
 
-def sweep(differences: Circuit, seconds: float) -> Outcome:
+def sweep(differences: Circuit, seconds: float, conflicts: float = inf) -> Outcome:
     """Prove that every output of `differences` is false, or find a row where one is not."""
     deadline = time.monotonic() + seconds
     out_of_time = Unknown(f"{_METHOD} ran out of time after {seconds:g} s")
@@ -26,12 +27,12 @@ def sweep(differences: Circuit, seconds: float) -> Outcome:
     merger = _Merger(differences)
     with merger.encoder as encoder:
         for gate in differences.cone():
-            if time.monotonic() > deadline:
+            if time.monotonic() > deadline or encoder.conflicts > conflicts:
                 return out_of_time
             merger.add(gate)
         for output, literal in enumerate(merger.outputs()):
             while (differs := encoder.satisfiable([literal], _OUTPUT_CONFLICTS)) is None:
-                if time.monotonic() > deadline:
+                if time.monotonic() > deadline or encoder.conflicts > conflicts:
                     return out_of_time
             if differs:
                 return Counterexample(encoder.row(), output, _METHOD)

@@ -168,7 +168,8 @@ def test_c499_is_c1355(corpus):
 def test_ctrl_c_in_the_solver_is_an_interrupt_every_time():
     script = """
 import os, signal, subprocess, time
-from benchmarks.circuits import random_cnf
+from logic2neuron.proof.clauses import Encoder
+from benchmarks.circuits import random_cnf, random_cnf
 from logic2neuron.proof.clauses import Encoder
 signal.signal(signal.SIGINT, signal.default_int_handler)
 hard = random_cnf(600, 2700)
@@ -194,3 +195,11 @@ def test_a_flat_circuit_that_the_search_leaves_alone_is_still_checked():
     thresholds[-1] = 0
     corrupted = replace(network, thresholds=thresholds)
     assert_refutes(prove(circuit, corrupted), circuit, corrupted.to_circuit())
+
+
+def test_a_long_enumeration_waits_for_a_short_try_of_the_solver(monkeypatch):
+    spec = random_cnf(20, 600)
+    network = replace(compile(spec, effort=0), derivation=None)
+    assert prove(spec, network) == Proved("SAT sweeping")
+    monkeypatch.setattr(Encoder, "conflicts", 10**6)
+    assert prove(spec, network) == Proved("every row")
