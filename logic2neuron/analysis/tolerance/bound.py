@@ -8,9 +8,8 @@ e * (P + N + |s|), and no further. The least such ratio is the neuron's toleranc
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import lru_cache
-from math import floor, log
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -113,19 +112,21 @@ def _cases(weights: tuple[float, ...], threshold: float) -> list[_Case]:
         return [
             _Case(float(firing - point), float(sum(map(abs, integers)) * unit + abs(point)), None)
         ]
+    # In halves of the grid's unit, since whole numbers are far quicker than fractions.
+    middle, (top, bottom) = int(2 * point / unit), (unit / 2).as_integer_ratio()
     return [
         _Case(
-            float(abs((up - down) * unit - point)),
-            float((up + down) * unit + abs(point)),
+            abs(2 * (up - down) - middle) * top / bottom,
+            (2 * (up + down) + abs(middle)) * top / bottom,
             rising[up] | falling[down],
         )
-        for up, down in _nearest(sorted(rising), sorted(falling), point / unit)
+        for up, down in _nearest(sorted(rising), sorted(falling), middle // 2)
     ]
 
 
-def _nearest(ups: list[int], downs: list[int], point: Fraction) -> Iterator[tuple[int, int]]:
+def _nearest(ups: list[int], downs: list[int], point: int) -> Iterator[tuple[int, int]]:
     for up in ups:
-        place = bisect_left(downs, up - floor(point))
+        place = bisect_left(downs, up - point)
         yield from ((up, down) for down in downs[max(0, place - 1) : place + 1])
 
 
