@@ -100,7 +100,7 @@ def _contenders(ours: Ints, theirs: Ints, target: int, error: int) -> Ints:
     distances = target - ours - padded[places - 1], ours + padded[places] - target
     # Only a sum that misses the target by more than the error is surely on its own side.
     below, above = (d <= d.min(initial=_FAR, where=d > error) + 2 * error for d in distances)
-    return ours[below | above]
+    return ours.compress(below | above)
 
 
 def _exact_sums(weights: Sequence[int], subsets: Ints) -> list[int]:

@@ -16,7 +16,7 @@ def least_size(weights: Sequence[int], bound: int) -> tuple[int, int]:
     """
     fires = _fires(weights, bound)
     halves = (fires.reshape(1 << place, 2, -1) for place in range(len(weights)))
-    decided = [np.count_nonzero(half[:, 0] != half[:, 1]) for half in halves]
+    decided = [int((half[:, 0] != half[:, 1]).sum()) for half in halves]
     ranks = sorted({0, *decided})
     return len(decided) - decided.count(0), sum(map(ranks.index, decided))
 
