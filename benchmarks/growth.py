@@ -42,7 +42,7 @@ COMMANDS = {
         suffix: f"export {{network}} -o out.{suffix}"
         for suffix in ("cir", "blif", "v", "npz", "svg")
     },
-    "cmos": "export {network} --level cmos --no-measure -o out.lib",
+    "cmos": "export {network} --level cmos --no-measure -o out.cir",
 }
 
 
