@@ -82,6 +82,7 @@ def diagram(network: Network, outlines: Sequence[Outline] = ()) -> graphviz.Digr
         node_attr={"fontname": FONT, "fontsize": "12", "height": "0.36", "width": "0.5"},
         edge_attr={"fontname": FONT, "fontsize": "11", "arrowsize": "0.7"},
     )
+    graph.attr(nslimit="10")  # dot would spend seconds on nudging the nodes of a deep network.
     graph.attr("edge", color=_INK, fontcolor=_INK)
     small = (
         len(network.names) <= _MOST_NEURONS
