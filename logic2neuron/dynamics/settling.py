@@ -27,9 +27,8 @@ def settle(
 ) -> Bits:
     """Map rows x inputs to rows x outputs, on all cores. A level above 1/2 reads as 1."""
     network, table = network.with_delays(), as_rows(rows, len(network.inputs))
-    cost = 1 if is_exact(network, activation) else NUMERIC_COST
     small = is_small(network, activation, len(table))
-    parts = [slice(None)] if small else split_rows(network, len(table), cost)
+    parts = [slice(None)] if small else _split_rows(len(table), row_cost(network, activation))
 
     def work(number: int) -> Bits:
         rows = table[None, parts[number]]
@@ -38,15 +37,21 @@ def settle(
     return np.concatenate(jobs.current().each(work, len(parts)))
 
 
-def split_rows(network: Network, count: int, cost: int) -> list[slice]:
+def _split_rows(count: int, cost: int) -> list[slice]:
     """Whole blocks of rows, in as many equal parts for each thread."""
     from logic2neuron.runtime.lanes import WIDTH
 
     threads = jobs.current().threads
-    visits = count * cost * (len(network.sources) + len(network.signals) + 1)
+    visits = count * cost
     parts = max(1, min(visits // _LEAST_CHUNK, threads * -(-visits // (threads * _MOST_CHUNK))))
     size = WIDTH * max(1, -(-count // (parts * WIDTH)))
     return [slice(start, start + size) for start in range(0, max(count, 1), size)]
+
+
+def row_cost(network: Network, activation: str) -> int:
+    """The work of one row, in visits to a synapse by the exact integrator."""
+    cost = 1 if is_exact(network, activation) else NUMERIC_COST
+    return cost * (len(network.sources) + len(network.signals) + 1)
 
 
 def chunk_size(network: Network, activation: str) -> int:

@@ -11,6 +11,7 @@ from logic2neuron.synthesis import exact
 from logic2neuron.synthesis.emission import emit_gates, emit_literal, emit_threshold
 from logic2neuron.synthesis.lowering import Limits, lower
 from logic2neuron.synthesis.merging import merge_junctions
+from logic2neuron.synthesis.tables import without_constant_outputs
 from logic2neuron.synthesis.two_level import flatten
 
 _MOST_WEIGHT_SUM = 1 << 24  # sums stay exact in 32 bits
@@ -66,7 +67,7 @@ def _has_only_narrow_sums(circuit: Circuit) -> bool:
 
 
 def _from_gates(circuit: Circuit, limits: Limits, options: CompileOptions) -> Network:
-    lowering = lower(circuit, limits)
+    lowering = lower(without_constant_outputs(circuit) if limits.weighted else circuit, limits)
     result, derivation = lowering.narrow, Derivation(lowering)
     if limits.weighted and len(result.kinds) > 1:
         from logic2neuron.synthesis.search.schedule import optimize
