@@ -7,26 +7,50 @@ lanes are the rows of a *table*: a contiguous array of rows x WIDTH. Nothing che
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol, Self
 
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from logic2neuron.runtime.kernels import inlined
 
 WIDTH = 32
-type Lanes = Any  # exists only inside compiled code
-type Table = NDArray[Any]
+ALL_LANES = np.uint32(2**WIDTH - 1)
+GATHERED_BITS = 25  # what is left of four bytes, wherever in the first they start
+type Table = NDArray[np.floating]
+type Words = NDArray[np.uint32]  # each with a bit for each lane
 
 _CACHE_LINE = 64
 _INDEX = ir.IntType(32)
 _intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 
-def table(rows: int, dtype: DTypeLike) -> Table:
+class Mask(Protocol):
+    """A truth value in each lane. Like Lanes, it exists only inside compiled code."""
+
+    def __xor__(self, other: Self, /) -> Self: ...
+
+
+class Lanes(Protocol):
+    def __add__(self, other: Operand, /) -> Self: ...
+    def __sub__(self, other: Operand, /) -> Self: ...
+    def __mul__(self, other: Operand, /) -> Self: ...
+    def __truediv__(self, other: Operand, /) -> Self: ...
+    def __radd__(self, other: float, /) -> Self: ...
+    def __rsub__(self, other: float, /) -> Self: ...
+    def __rmul__(self, other: float, /) -> Self: ...
+    def __rtruediv__(self, other: float, /) -> Self: ...
+    def __lt__(self, other: Operand, /) -> Mask: ...
+    def __gt__(self, other: Operand, /) -> Mask: ...
+
+
+type Operand = Lanes | float | np.floating
+
+
+def table[Number: np.number](rows: int, dtype: type[Number] | np.dtype[Number]) -> NDArray[Number]:
     """An uninitialised table, aligned so that no load straddles two cache lines."""
     size = rows * WIDTH * np.dtype(dtype).itemsize
     memory = np.empty(size + _CACHE_LINE, np.uint8)
@@ -48,7 +72,8 @@ class _LanesModel(extending.models.PrimitiveModel):  # type: ignore[misc]
 
 extending.register_model(_LanesType)(_LanesModel)
 _MASK = _LanesType(types.boolean)
-_WORDS = _LanesType(types.int32)
+_WORD = types.Integer(f"uint{WIDTH}")
+_WORDS, _PLACES = _LanesType(types.int32), _LanesType(types.intp)
 
 
 def _widest(*kinds: Any) -> Any:
@@ -101,6 +126,7 @@ for _name, _sign in {"lt": "<", "gt": ">", "eq": "=="}.items():
     _define(getattr(operator, _name), _comparison(_sign), _MASK)
 for _name in "and_", "or_", "xor":
     _define(getattr(operator, _name), getattr(ir.IRBuilder, _name))
+_define(operator.ior, ir.IRBuilder.or_)
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, to: Any) -> Any:
@@ -115,11 +141,17 @@ def _row_address(context: Any, builder: Any, signature: Any, values: Any) -> Any
     return _address(context, builder, kind, values[0], first, vector)
 
 
-def _call(builder: Any, name: str, value: Any) -> Any:
-    bits = 32 if isinstance(value.type.element, ir.FloatType) else 64
-    kind = ir.FunctionType(value.type, [value.type])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f{bits}")
-    return builder.call(function, [value])
+def _call_llvm(builder: Any, name: str, result: Any, values: Any, flags: Any = ()) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
+    return builder.call(function, values, fastmath=flags)
+
+
+def _call(builder: Any, name: str, values: Any, result: Any = None) -> Any:
+    """A function of real numbers, which is undefined in any lane that is NaN."""
+    lanes = values[0].type
+    bits = 32 if isinstance(lanes.element, ir.FloatType) else 64
+    return _call_llvm(builder, f"{name}.v{WIDTH}f{bits}", result or lanes, values, ["nnan"])
 
 
 @_intrinsic
@@ -159,87 +191,135 @@ def where(_: Any, mask: Any, chosen: Any, other: Any) -> Any:
 
 
 @_intrinsic
-def anywhere(_: Any, mask: Any) -> Any:
+def as_word(_: Any, mask: Any) -> Any:
+    """A mask as one number, with the first lane in its lowest bit."""
+    return _WORD(mask), lambda _, builder, __, values: builder.bitcast(values[0], ir.IntType(WIDTH))
+
+
+@_intrinsic
+def as_mask(_: Any, word: Any) -> Any:
+    bits = ir.VectorType(ir.IntType(1), WIDTH)
+    return _MASK(_WORD), lambda _, builder, __, values: builder.bitcast(values[0], bits)
+
+
+@inlined
+def anywhere(mask: Mask) -> bool:
+    return bool(as_word(mask))
+
+
+@_intrinsic
+def opposite(_: Any, left: Any, right: Any) -> Any:
+    """Where two signs differ. A zero has a sign too."""
+
     def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        bits = builder.bitcast(values[0], ir.IntType(WIDTH))
-        return builder.icmp_unsigned("!=", bits, bits.type(0))
+        integers = ir.VectorType(ir.IntType(left.dtype.bitwidth), WIDTH)
+        signs = builder.xor(*(builder.bitcast(value, integers) for value in values))
+        return builder.icmp_signed("<", signs, integers(None))
 
-    return types.boolean(mask), emit
+    return _MASK(left, left), emit
 
 
-def _extreme(sign: str) -> Any:
+@_intrinsic
+def keep_rolled(_: Any) -> Any:
+    """Stops LLVM from unrolling the loop that calls it, which would slow a loop of few turns."""
+
+    def emit(_: Any, builder: Any, *__: Any) -> None:
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+
+    return types.void(), emit
+
+
+def _extreme(name: str) -> Any:
     def extreme(_: Any, left: Any, right: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            a, b = _operands(context, builder, signature.args, values)
-            return builder.select(builder.fcmp_ordered(sign, a, b), a, b)
+            return _call(builder, name, _operands(context, builder, signature.args, values))
 
         return _widest(left, right)(left, right), emit
 
     return _intrinsic(extreme)
 
 
-def _elementwise(name: str) -> Any:
-    def apply(_: Any, lanes: Any) -> Any:
-        return lanes(lanes), lambda _, builder, __, values: _call(builder, name, values[0])
-
-    return _intrinsic(apply)
-
-
-lesser, greater = _extreme("<"), _extreme(">")  # the second operand, where the first is NaN
-magnitude, _rounded = _elementwise("fabs"), _elementwise("rint")
+lesser, greater = _extreme("minnum"), _extreme("maxnum")
 
 
 @_intrinsic
-def _power_of_two(_: Any, whole: Any) -> Any:
-    layout = np.finfo(whole.dtype.name)
+def magnitude(_: Any, lanes: Any) -> Any:
+    return lanes(lanes), lambda _, builder, __, values: _call(builder, "fabs", values)
 
+
+@_intrinsic
+def largest(_: Any, lanes: Any) -> Any:
     def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        integers = ir.VectorType(ir.IntType(layout.bits), WIDTH)
-        # Beside so large a number, the biased exponent lands in the lowest bits.
-        biased = builder.fadd(values[0], values[0].type(2.0**layout.nmant + layout.maxexp - 1))
-        shifted = builder.shl(builder.bitcast(biased, integers), integers(layout.nmant))
-        return builder.bitcast(shifted, values[0].type)
+        return _call(builder, "vector.reduce.fmax", values, values[0].type.element)
 
-    return whole(whole), emit
+    return lanes.dtype(lanes), emit
+
+
+@_intrinsic
+def _split_power(_: Any, x: Any) -> Any:
+    """Two to the whole number nearest to x, and what is left of x."""
+    layout = np.finfo(x.dtype.name)
+    result = types.UniTuple(x, 2)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        integers = ir.VectorType(ir.IntType(layout.bits), WIDTH)
+        # Beside so large a number, x is rounded, and its biased exponent lands in the lowest bits.
+        large = values[0].type(2.0**layout.nmant + layout.maxexp - 1)
+        biased = builder.fadd(values[0], large)
+        shifted = builder.shl(builder.bitcast(biased, integers), integers(layout.nmant))
+        left = builder.fsub(values[0], builder.fsub(biased, large))
+        return context.make_tuple(builder, result, [builder.bitcast(shifted, left.type), left])
+
+    return result(x), emit
 
 
 @inlined
 def two_to_the(x: Lanes) -> Lanes:
     """2^x to 2e-7 of its value, with x held within 58 so that no subnormal number arises."""
-    x = lesser(greater(x, -58.0), 58.0)
-    whole = _rounded(x)
-    r = x - whole
+    parts: tuple[Lanes, Lanes] = _split_power(lesser(greater(x, -58.0), 58.0))
+    power, r = parts
     # The polynomial with the least relative error on [-1/2, 1/2].
     high = 0.05550733737 + r * (0.00967151264 + r * 0.00132647291)
-    return (1 + r * (0.6931469776 + r * (0.2402224209 + r * high))) * _power_of_two(whole)
+    return (1 + r * (0.6931469776 + r * (0.2402224209 + r * high))) * power
 
 
-def _word_addresses(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
-    array, first, stride = values[:3]
-    places = (builder.add(first, builder.mul(stride, stride.type(n))) for n in range(WIDTH))
-    return [_address(context, builder, signature.args[0], array, at, _INDEX) for at in places]
+def _places(context: Any, builder: Any, first: Any, stride: Any) -> Any:
+    first, stride = (_spread(context, builder, n, types.intp, _PLACES) for n in (first, stride))
+    return builder.add(first, builder.mul(stride, stride.type(list(range(WIDTH)))))
+
+
+def _word_pointers(context: Any, builder: Any, kind: Any, array: Any, places: Any) -> list[Any]:
+    """The arguments of LLVM's gather and scatter: addresses, their alignment, and a full mask."""
+    data = builder.ptrtoint(
+        context.make_array(kind)(context, builder, array).data, places.type.element
+    )
+    addresses = builder.add(_spread(context, builder, data, types.intp, _PLACES), places)
+    pointers = builder.inttoptr(addresses, ir.VectorType(_INDEX.as_pointer(), WIDTH))
+    return [pointers, _INDEX(1), context.get_value_type(_MASK)([1] * WIDTH)]
 
 
 @_intrinsic
-def gather_words(_: Any, source: Any, first: Any, stride: Any) -> Any:
-    """Four bytes for each lane, from `source[first + lane * stride]` on."""
+def gather_bits(_: Any, source: Any, first: Any, stride: Any) -> Any:
+    """GATHERED_BITS for each lane, from the bit `first + lane * stride` of an array of bytes on."""
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        words = ir.Constant(context.get_value_type(_WORDS), ir.Undefined)
-        for lane, address in enumerate(_word_addresses(context, builder, signature, values)):
-            words = builder.insert_element(words, builder.load(address, align=1), _INDEX(lane))
-        return words
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        bits, words = _places(context, builder, *values[1:]), context.get_value_type(_WORDS)
+        places = builder.lshr(bits, bits.type([3] * WIDTH))
+        arguments = [*_word_pointers(context, builder, source, values[0], places), words(None)]
+        found = _call_llvm(builder, f"masked.gather.v{WIDTH}i32.v{WIDTH}p0", words, arguments)
+        return builder.lshr(found, builder.and_(builder.trunc(bits, words), words([7] * WIDTH)))
 
     return _WORDS(source, types.intp, types.intp), emit
 
 
 @_intrinsic
 def scatter_words(_: Any, target: Any, first: Any, stride: Any, words: Any) -> Any:
-    """The reverse of `gather_words`. Where words overlap, the later lane wins."""
+    """Four bytes for each lane, from `target[first + lane * stride]` on. The later lane wins."""
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        for lane, address in enumerate(_word_addresses(context, builder, signature, values)):
-            builder.store(builder.extract_element(values[3], _INDEX(lane)), address, align=1)
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        places = _places(context, builder, *values[1:3])
+        arguments = [values[3], *_word_pointers(context, builder, target, values[0], places)]
+        _call_llvm(builder, f"masked.scatter.v{WIDTH}i32.v{WIDTH}p0", ir.VoidType(), arguments)
 
     return types.void(target, types.intp, types.intp, words), emit
 

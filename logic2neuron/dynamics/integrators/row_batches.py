@@ -4,20 +4,22 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from logic2neuron.core.arrays import Bits, Floats, Ints
 from logic2neuron.core.network import Network
 from logic2neuron.runtime.kernels import inlined, routine
 from logic2neuron.runtime.lanes import (
+    GATHERED_BITS,
     WIDTH,
     Lanes,
     Table,
+    Words,
+    as_word,
     bit_where,
-    filled,
-    gather_words,
+    gather_bits,
     greater,
     has_bit,
+    keep_rolled,
     lesser,
     load,
     scatter_words,
@@ -47,22 +49,23 @@ class Batch(NamedTuple):
     size: int
     width: int
     detail: int
-    rows: Bits  # phases x (size * width): each phase starts where the one before it settled
+    rows: Bits  # phases x packed bits: each phase starts where the one before it settled
     outputs: Ints
     bits: Bits  # size * outputs
-    staging: Bits  # one block, with room for the overhang of a last word
+    staging: Bits  # one block of `bits`, with room for the overhang of a last word
     times: Floats
     levels: Table  # a row for each block and output, as in `glitches`
     glitches: Table
     swings: Table
 
 
-def new_batch(network: Network, phases: Bits, detail: int, dtype: DTypeLike) -> Batch:
+def new_batch(network: Network, phases: Bits, detail: int, dtype: np.dtype[np.floating]) -> Batch:
     """A batch for an array of phases x rows x inputs."""
     stages, count, width = phases.shape
     outputs, blocks = len(network.outputs), -(-count // WIDTH)
-    rows = phases.reshape(stages, count * width)
-    rows.flags.writeable = False  # so that a caller's read-only array needs no second compilation
+    packed = np.packbits(phases.reshape(stages, count * width), axis=1, bitorder="little")
+    rows = np.zeros((stages, blocks * WIDTH * width // 8 + _WORD), np.uint8)
+    rows[:, : packed.shape[1]] = packed
     return Batch(
         count,
         width,
@@ -70,7 +73,7 @@ def new_batch(network: Network, phases: Bits, detail: int, dtype: DTypeLike) -> 
         rows,
         network.output_signals.astype(np.int64),
         np.empty(count * outputs, np.uint8),
-        np.zeros(WIDTH * max(width, outputs) + _WORD, np.uint8),
+        np.zeros(WIDTH * outputs + _WORD, np.uint8),
         np.zeros(blocks * WIDTH * (detail >= WITH_TIMES)),
         np.empty((blocks * outputs * (detail >= WITH_TIMES), WIDTH), dtype),
         np.empty((blocks * outputs * (detail >= WITH_GLITCHES), WIDTH), dtype),
@@ -95,17 +98,14 @@ def outcome(batch: Batch) -> Settled:
 
 
 @routine
-def read_block(batch: Batch, phase: int, block: int, states: Table) -> None:
-    """Put a block's inputs in the first rows of `states`. Spare lanes keep earlier rows."""
-    width, staging = batch.width, batch.staging
-    source = batch.rows[phase][block * WIDTH * width : (block + 1) * WIDTH * width]
-    for place in range(len(source)):
-        staging[place] = source[place]
-    one = filled(states, 1.0)
-    for first in range(0, width, _WORD):
-        words = gather_words(staging, first, width)
-        for byte in range(min(_WORD, width - first)):
-            store(states, first + byte, where(has_bit(words, 1 << 8 * byte), one, 0.0))
+def read_block(batch: Batch, phase: int, block: int, words: Words, column: int) -> None:
+    """Put a block's inputs in a column of `words`, with a bit for each row. Spare rows are 0."""
+    width = batch.width
+    for first in range(0, width, GATHERED_BITS):
+        bits = gather_bits(batch.rows[phase], block * WIDTH * width + first, width)
+        for port in range(first, min(first + GATHERED_BITS, width)):
+            keep_rolled()
+            words[port, column] = as_word(has_bit(bits, 1 << (port - first)))
 
 
 @routine

@@ -28,6 +28,7 @@ from logic2neuron.dynamics.integrators.exact.switch_times import (
 from logic2neuron.dynamics.integrators.row_batches import WITH_GLITCHES, WITH_TIMES, Batch, Settled
 from logic2neuron.runtime.kernels import kernel, routine
 from logic2neuron.runtime.lanes import (
+    ALL_LANES,
     WIDTH,
     Table,
     filled,
@@ -90,7 +91,7 @@ class Tracer:
         window, ends = _window(wiring), np.append(stimulus.times[1:], np.inf)
         window.states[wiring.width :] = wiring.initial[:, None]
         for start, change, row in zip(stimulus.times, ends, stimulus.rows, strict=True):
-            window.states[: wiring.width] = row[:, None]
+            window.steady[: wiring.width, 0] = row * ALL_LANES
             while start < change:
                 left = (change - start) / self._tau
                 horizon = START * exp(max(min(left, SPAN), 1e-15))
@@ -124,7 +125,14 @@ def _wiring(network: Network, dtype: type) -> Wiring:
     points = np.where(network.products & ~deep, fan_ins - 0.5, network.switch_points)
     noise = rounding_errors(network)
     doubts = np.where((noise > network.margins) & (not network.literal), noise, 0)
-    later = deep | (doubts > 0)
+    # An OR fires as soon as any one input leaves its least drive, and an AND is its mirror image.
+    sizes, weakest = np.abs(network.weights), np.full(count, np.inf)
+    np.minimum.at(weakest, network.targets, sizes)
+    least = np.bincount(network.targets, network.weights.clip(max=0), count) - points
+    most = np.bincount(network.targets, network.weights.clip(min=0), count) - points
+    ors, ands = (least <= 0) & (least + weakest > 0), (most > 0) & (most - weakest <= 0)
+    flips = np.append((network.weights < 0) ^ ands[network.targets], ands)
+    later = deep | (doubts > 0) | ~(ors | ands)
     # A drive's scale is free, and powers of two keep huge or tiny weights in range exactly.
     scales = np.where(network.products, 1, np.exp2(-np.frexp(network.weight_sums)[1]))
     scales[(scales > 2.0**-12) & (scales < 2.0**12)] = 1  # so that neighbours can share events
@@ -133,6 +141,7 @@ def _wiring(network: Network, dtype: type) -> Wiring:
     return Wiring(
         width,
         np.flatnonzero(~later).astype(np.uint32),
+        flips * ALL_LANES,
         np.flatnonzero(later).astype(np.uint32),
         network.products & deep,
         network.starts.astype(np.uint32),
@@ -142,6 +151,7 @@ def _wiring(network: Network, dtype: type) -> Wiring:
         np.clip(points * scales, -reach, reach).astype(dtype),
         (doubts * scales)[: count if doubts.any() else 0].astype(dtype),
         network.initial.astype(dtype),
+        width + int(np.flatnonzero(np.diff(network.initial)).max(initial=-1)) + 1,
         bool(network.literal),
     )
 
@@ -162,26 +172,29 @@ def _shared_synapses(network: Network, weights: Floats, sums: Flags) -> NDArray[
 def _window(wiring: Wiring) -> Window:
     signals, dtype = wiring.width + len(wiring.initial), wiring.weights.dtype
     widest = int(np.diff(wiring.starts).max(initial=0))
+    goals, firsts, stops = np.zeros((3, signals), np.uint32)
     return Window(
         table(signals, dtype),
-        table(signals, dtype),
-        np.zeros(signals, np.uint32),
-        np.zeros(signals, np.uint32),
-        factors=np.empty((3, widest)),
-        **_pools(4 * signals + 16, dtype),
+        goals,
+        table(signals, np.uint32),
+        firsts,
+        stops,
+        *_pools(4 * signals + 16, dtype),
+        np.empty((3, widest)) if wiring.products.any() else None,
     )
 
 
-def _pools(rows: int, dtype: np.dtype[np.floating]) -> dict[str, Table]:
+def _pools(rows: int, dtype: np.dtype[np.floating]) -> tuple[Table, Table, Table, Table, Table]:
     # A neuron's events are some of the pool's rows, and one more closes them.
-    events = "event_times", "event_weights", "crossings", "counts"
-    return {"pool": table(rows, dtype)} | {name: table(rows + 1, dtype) for name in events}
+    times, weights, crossings, ranks = (table(rows + 1, dtype) for _ in range(4))
+    return table(rows, dtype), times, weights, crossings, ranks
 
 
 def _with_room(window: Window, attempt: Callable[[Window], int]) -> tuple[Window, int]:
     """Repeat `attempt` with larger pools until the switches fit."""
     while (status := attempt(window)) == POOL_FULL:
-        window = window._replace(**_pools(4 * len(window.pool), window.pool.dtype))
+        pools = _pools(4 * len(window.pool), window.pool.dtype)
+        window = Window(*window[:5], *pools, window.factors)
     _check(status)
     return window, status
 
@@ -193,8 +206,10 @@ def _check(status: int) -> None:
 
 @kernel
 def _settle_blocks(wiring: Wiring, window: Window, batch: Batch) -> int:
-    states, at_rest = window.states, False
-    for block in range((batch.size + WIDTH - 1) // WIDTH):
+    states, at_rest, blocks = window.states, False, (batch.size + WIDTH - 1) // WIDTH
+    together = WIDTH if len(batch.rows) == 1 else 1  # blocks that share a pass over the first layer
+    for block in range(blocks):
+        column = block & (together - 1)
         if not at_rest:
             for neuron in range(len(wiring.initial)):
                 store(states, wiring.width + neuron, wiring.initial[neuron])
@@ -203,12 +218,17 @@ def _settle_blocks(wiring: Wiring, window: Window, batch: Batch) -> int:
             if phase:
                 switch_times.carry(window, LAST_HORIZON, 0.0)
                 at_rest = False
-            row_batches.read_block(batch, phase, block, states)
+            if column == 0:
+                for ahead in range(min(together, blocks - block)):
+                    row_batches.read_block(batch, phase, block + ahead, window.steady, ahead)
+                switch_times.solve_first_layer(wiring, window.steady)
+            switch_times.choose_inputs(wiring, window, column)
             if batch.detail >= WITH_TIMES:
                 row_batches.start_watching(batch, block, states)
             elapsed = 0.0
             while True:
-                status = switch_times.solve(wiring, window, LAST_HORIZON)
+                distinct = wiring.distinct if at_rest else len(states)
+                status = switch_times.solve(wiring, window, LAST_HORIZON, distinct)
                 if status > MOVING:
                     return status
                 if batch.detail >= WITH_TIMES:
@@ -254,7 +274,9 @@ def _watch(window: Window, batch: Batch, block: int, elapsed: float) -> None:
 
 @kernel
 def _solve(wiring: Wiring, horizon: float, window: Window) -> int:
-    return switch_times.solve(wiring, window, horizon)
+    switch_times.solve_first_layer(wiring, window.steady)
+    switch_times.choose_inputs(wiring, window, 0)
+    return switch_times.solve(wiring, window, horizon, len(window.states))
 
 
 @kernel
@@ -271,7 +293,7 @@ def _sample(
     Each signal fills its row of `values` from the column `first` on.
     """
     for place, signal in enumerate(signals):
-        goal, row, since = window.goals[signal, 0], np.int64(window.firsts[signal]), 0.0
+        goal, row, since = float(window.goals[signal] & 1), np.int64(window.firsts[signal]), 0.0
         distance = window.states[signal, 0] - goal
         for sample, time in enumerate(times):
             while row < window.stops[signal] and window.pool[row, 0] < horizon:

@@ -1,6 +1,7 @@
 """The numeric integrator: sigmoids, a tau for each neuron, and devices that vary."""
 
-from math import ceil, log
+from functools import lru_cache
+from math import log
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,8 +13,21 @@ from logic2neuron.core.network import Network
 from logic2neuron.core.signals import Stimulus
 from logic2neuron.dynamics import bounds
 from logic2neuron.dynamics.integrators import row_batches
-from logic2neuron.dynamics.integrators.numeric import exponential_step
-from logic2neuron.dynamics.integrators.numeric.exponential_step import Equations, Motion
+from logic2neuron.dynamics.integrators.numeric.exponential_step import (
+    COEFFICIENTS,
+    set_coefficients,
+)
+from logic2neuron.dynamics.integrators.numeric.strides import (
+    AFRESH,
+    ONE_STEP,
+    SHORTEST,
+    SMOOTH,
+    Equations,
+    Gears,
+    Motion,
+    advance,
+    between,
+)
 from logic2neuron.dynamics.integrators.row_batches import (
     BITS_ONLY,
     WITH_GLITCHES,
@@ -22,12 +36,25 @@ from logic2neuron.dynamics.integrators.row_batches import (
     Settled,
 )
 from logic2neuron.runtime.kernels import kernel, routine
-from logic2neuron.runtime.lanes import WIDTH, Table, greater, load, store, table, where
+from logic2neuron.runtime.lanes import (
+    WIDTH,
+    Table,
+    as_mask,
+    filled,
+    keep_rolled,
+    load,
+    store,
+    table,
+    where,
+)
 
 FINEST_ACCURACY = 1e-6
 
 _REST = 2e-5
-_SETTLING_STEP = 1 / 16  # of the shortest tau
+_STEPS_PER_TAU = 16  # of the shortest tau
+_STEEP = 100  # logits that a drive can cover in a tau, above which settling takes twice the steps
+_STRIDES = 0.75, 2, 4  # in tau
+_MOST_POINTS = 1 << 20  # in all the courses of a stride
 _WIDEST_TAU_RATIO = 100  # faster neurons stay stable, and follow their f within a step
 _MOST_HALVINGS = 12
 _PREPARED: WeakKeyDictionary[Network, dict[object, Equations]] = WeakKeyDictionary()
@@ -73,19 +100,24 @@ def sample_rows(
     network: Network,
     rows: ArrayLike,
     times: ArrayLike,
-    step: float,
+    step: float | None = None,
     activation: str = "sigmoid",
     gain: float | None = None,
 ) -> Table:
-    """Rows x rising `times` x outputs from rest, in steps of at most `step`, on this thread."""
-    equations, at = _prepared(network, activation, gain), np.array(times, np.float64)
+    """Rows x `times` x outputs from rest: as settling finds them, or else in even steps of `step`.
+
+    Each time is taken to its nearest step.
+    """
+    equations = _prepared(network, activation, gain)
+    gears = _gears(equations, step, []) if step else _settling_gears(equations)
+    points = np.rint(np.divide(times, gears.spans[ONE_STEP]))
     dtype, outputs = equations.weights.dtype, len(network.outputs)
     batch = row_batches.new_batch(network, as_rows(rows, equations.width)[None], BITS_ONLY, dtype)
-    count = -(-batch.size // WIDTH)
-    values = table(count * len(at) * outputs, dtype)
-    _sample_blocks(equations, _motion(equations), batch, at, step, values)
-    by_row = values.reshape(count, len(at), outputs, WIDTH).transpose(0, 3, 1, 2)
-    return by_row.reshape(count * WIDTH, len(at), outputs)[: batch.size]
+    shape = -(-batch.size // WIDTH), outputs, int(points.max()) + 1 + gears.steps[-1], WIDTH
+    values = np.empty(shape, dtype)
+    _sample_blocks(equations, gears, _motion(equations, gears), batch, values)
+    by_row = values[:, :, points.astype(int)].transpose(0, 3, 2, 1)
+    return by_row.reshape(shape[0] * WIDTH, len(points), outputs)[: batch.size]
 
 
 class Tracer:
@@ -107,7 +139,7 @@ class Tracer:
         rest = min(accuracy * 1e-4, _rest(network))
         self._equations = _equations(network, activation, gain, np.float64, rest)
         self._stimulus, self._signals, self._accuracy = stimulus, signals, accuracy
-        self._step = _SETTLING_STEP * time_scale(network.taus)
+        self._step = time_scale(network.taus) / _STEPS_PER_TAU
         self._finest = self._step / 2**_MOST_HALVINGS
         self._time, self._states = 0.0, np.append(stimulus.rows[0], network.initial)
 
@@ -134,10 +166,11 @@ class Tracer:
         )
 
     def _trace(self, rows: Bits, spans: Floats, counts: Ints) -> tuple[Floats, Floats]:
-        motion, values = _motion(self._equations), np.empty((len(spans), len(self._signals)))
+        gears = _gears(self._equations, self._step, [])
+        motion, values = _motion(self._equations, gears), np.empty((len(spans), len(self._signals)))
         motion.states[:] = self._states[:, None]
-        _follow(self._equations, motion, rows, spans, counts, self._signals, values)
-        return values, motion.states[:, 0].copy()
+        _follow(self._equations, gears, motion, rows, spans, counts, self._signals, values)
+        return values, motion.states[:, 0].astype(np.float64)
 
 
 def check_accuracy(accuracy: float) -> None:
@@ -184,43 +217,88 @@ def _equations(
         raise UndecidedError(f"rounding could put the drive of {name!r} across its switch point")
     # Level by level, neighbours do not wait for each other, so the processor overlaps them.
     levels = network.levels[width:] if network.is_feed_forward else np.zeros(len(network.names))
-    gains = bounds.gains(network, gain) if sigmoid else np.zeros(0)
+    gains = bounds.gains(network, gain) if sigmoid else np.ones(len(network.names))
+    factors = np.bincount(network.sources, network.products[network.targets], len(network.signals))
     taus = network.taus
     numbers = network.weights, network.switch_points, gains, 1 / taus, taus, network.initial
     return Equations(
         width,
         sigmoid,
+        sigmoid and bool((gains * network.weight_sums)[levels > 1].max(initial=0) > _STEEP),
         rest,
         np.argsort(levels, kind="stable").astype(np.uint32),
         network.starts.astype(np.uint32),
         network.sources.astype(np.uint32),
         network.products.copy(),
+        factors[width:] > 0,
         *(values.astype(dtype) for values in numbers),
     )
 
 
-def _motion(equations: Equations) -> Motion:
+def _settling_gears(equations: Equations) -> Gears:
+    taus, per_tau = equations.taus, _STEPS_PER_TAU * (2 if equations.steep else 1)
+    # A spline fits the decay of only one tau, so with several it must stay short.
+    lengths = _STRIDES if (taus == taus[:1]).all() else _STRIDES[:1]
+    most = max(_MOST_POINTS // max(len(taus), 1), 2)
+    strides = sorted({min(int(length * per_tau), most) for length in lengths})
+    return _gears(equations, time_scale(taus) / per_tau, strides)
+
+
+def _gears(equations: Equations, step: float, strides: list[int]) -> Gears:
+    steps, taus = np.array([0, 1, *strides], np.int64), equations.taus
+    splines, tau = np.zeros((len(steps), steps[-1] + 1, 2, 3)), time_scale(taus)
+    for gear, count in enumerate([1, *strides], ONE_STEP):
+        span = count * step
+        units = [[1, span, span], [1 / span, 1, 1]]
+        splines[gear, : count + 1] = _spline(count, span / tau) * units
+    coefficients = np.zeros((len(steps), len(taus), COEFFICIENTS), taus.dtype)
+    stepwise = equations.factors | (taus < tau)
+    return Gears(
+        steps, steps * np.float64(step), coefficients, splines.astype(taus.dtype), stepwise
+    )
+
+
+@lru_cache
+def _spline(steps: int, decay: float) -> Floats:
+    """`Gears.splines` on [0, 1]: a parabola plus a decay, which is x while f is a parabola."""
+    s = np.linspace(0, 1, steps + 1)
+    fading = np.exp(-decay * s)
+    terms = np.array([[s, s**2, fading - 1], [s**0, 2 * s, -decay * fading]]).transpose(2, 0, 1)
+    return np.asarray(terms @ np.linalg.inv([terms[-1, 0], terms[0, 1], terms[-1, 1]]))
+
+
+def _motion(equations: Equations, gears: Gears) -> Motion:
     count, dtype = len(equations.order), equations.weights.dtype
-    signals = equations.width + count
-    tables = table(3 * signals, dtype)
+    signals, rows = equations.width + count, 2 * (gears.steps[-1] + 1)
+    widest = int(np.diff(equations.starts).max(initial=0))
+    tables = table(4 * signals, dtype)
     tables.fill(0)
-    states, slopes, memos = tables.reshape(3, signals, WIDTH)
-    coefficients = np.zeros((count, exponential_step.COEFFICIENTS), dtype)
-    return Motion(states, slopes, memos, np.zeros(signals, np.bool_), coefficients, np.zeros(1))
+    states, slopes, drives, drive_slopes = tables.reshape(4, signals, WIDTH)
+    return Motion(
+        *(states, slopes, drives, drive_slopes),
+        np.zeros(signals, np.bool_),
+        np.zeros(signals, np.uint32),
+        table(SMOOTH + 1 + count * rows, dtype),
+        table(rows, dtype),
+        np.empty(widest, np.uint32),
+        np.empty(widest, dtype),
+        np.zeros(count, np.bool_),
+        table(1, dtype),
+        np.empty((equations.width, 1), np.uint32),
+    )
 
 
 def _settle(network: Network, equations: Equations, phases: Bits, detail: int) -> Settled:
-    step, slowest = (
-        _SETTLING_STEP * time_scale(equations.taus),
-        float(equations.taus.max(initial=0)),
-    )
+    gears = _settling_gears(equations)
+    step, slowest = float(gears.spans[ONE_STEP]), float(equations.taus.max(initial=0))
     if equations.weights.dtype == np.float32:  # Stop short of where rounding stalls a state.
         equations = equations._replace(rest=max(equations.rest, 1e-7 * slowest / step))
     # No neuron takes longer than this to come to rest once its sources have.
     patience = (network.depth + 1) * slowest * (2 - log(equations.rest))
     batch = row_batches.new_batch(network, phases, detail, equations.weights.dtype)
-    watch = table(len(network.outputs) + 1, equations.weights.dtype)
-    if not _settle_blocks(equations, _motion(equations), batch, watch, step, patience):
+    motion, outputs = _motion(equations, gears), batch.outputs - equations.width
+    motion.timed[outputs[outputs >= 0]] = detail >= WITH_TIMES
+    if not _settle_blocks(equations, gears, motion, batch, patience):
         raise UndecidedError(f"the network is still moving after {patience:.0f} tau")
     return row_batches.outcome(batch)
 
@@ -232,84 +310,97 @@ def _reset(equations: Equations, motion: Motion) -> None:
         store(motion.slopes, equations.width + neuron, 0.0)
 
 
+@routine
+def _read_inputs(motion: Motion, batch: Batch, phase: int, block: int) -> None:
+    row_batches.read_block(batch, phase, block, motion.inputs, 0)
+    for port in range(batch.width):
+        keep_rolled()
+        level = where(as_mask(motion.inputs[port, 0]), filled(motion.states, 1.0), 0.0)
+        store(motion.states, port, level)
+
+
+@routine
+def _set_gears(equations: Equations, gears: Gears) -> None:
+    for gear in range(ONE_STEP, len(gears.spans)):
+        set_coefficients(gears.coefficients[gear], equations.taus, gears.spans[gear])
+
+
+@routine
+def _next_gear(gears: Gears, gear: int, rough: bool) -> int:
+    return min(SHORTEST if rough or gear == AFRESH else gear + 1, len(gears.steps) - 1)
+
+
 @kernel
 def _settle_blocks(
-    equations: Equations, motion: Motion, batch: Batch, watch: Table, step: float, patience: float
+    equations: Equations, gears: Gears, motion: Motion, batch: Batch, patience: float
 ) -> bool:
-    exponential_step.set_step(equations, motion, step)
+    _set_gears(equations, gears)
     for block in range((batch.size + WIDTH - 1) // WIDTH):
         _reset(equations, motion)
         for phase in range(len(batch.rows)):
-            row_batches.read_block(batch, phase, block, motion.states)
+            _read_inputs(motion, batch, phase, block)
             if batch.detail >= WITH_TIMES:
                 row_batches.start_watching(batch, block, motion.states)
-            time, afresh = 0.0, True
-            while True:
-                moving = exponential_step.advance(equations, motion, afresh)
-                time += 0 if afresh else step
-                if batch.detail >= WITH_TIMES:
-                    _watch(equations, motion, batch, watch, time)
-                if time > patience:
-                    return False
+            store(motion.last_switch, 0, 0.0)
+            time, gear = 0.0, AFRESH
+            while time <= patience:
+                moving, rough = advance(equations, gears, motion, gear, time)
+                if batch.detail >= WITH_GLITCHES:
+                    _note_levels(motion, batch, gears.steps[gear])
                 # Only a fresh look at every neuron shows that the skipped ones are at rest too.
-                if afresh and not moving:
+                if gear == AFRESH and not moving:
                     break
-                afresh = not moving
+                time += gears.spans[gear]
+                gear = _next_gear(gears, gear, rough) if moving else AFRESH
+            else:
+                return False
         for lane in range(WIDTH if batch.detail >= WITH_TIMES else 0):
-            batch.times[block * WIDTH + lane] = watch[-1, lane]
+            batch.times[block * WIDTH + lane] = motion.last_switch[0, lane]
         row_batches.write_block(batch, block, motion.states)
     return True
 
 
 @routine
-def _watch(equations: Equations, motion: Motion, batch: Batch, watch: Table, time: float) -> None:
-    """Keep each output's `side` in its row of `watch`, and the last change of one in the last."""
-    last = load(watch, len(batch.outputs))
+def _note_levels(motion: Motion, batch: Batch, steps: int) -> None:
     for output, signal in enumerate(batch.outputs):
-        if signal < equations.width:
-            continue
-        before, now = load(watch, output), exponential_step.side(equations, motion, signal)
-        crossing = time - now / (now - before) * motion.length[0]
-        last = where((now > 0.0) ^ (before > 0.0), greater(crossing, last), last)
-        store(watch, output, now)
-        if batch.detail >= WITH_GLITCHES:
-            row_batches.note_level(batch.swings, output, load(motion.states, signal))
-    store(watch, len(batch.outputs), last)
-    if time == 0:
-        store(watch, len(batch.outputs), 0.0)
-
-
-@routine
-def _cover(equations: Equations, motion: Motion, span: float, count: int, moving: bool) -> bool:
-    """Let `span` pass in `count` steps, or until nothing moves."""
-    if moving and span > 0:
-        exponential_step.set_step(equations, motion, span / count)
-        for _ in range(count):
-            if not exponential_step.advance(equations, motion, False):
-                return False
-    return moving
+        first = motion.changes[signal]
+        for point in range(steps if first > SMOOTH else 0):
+            row_batches.note_level(batch.swings, output, load(motion.courses, first + 2 * point))
+        row_batches.note_level(batch.swings, output, load(motion.states, signal))
 
 
 @kernel
 def _sample_blocks(
-    equations: Equations, motion: Motion, batch: Batch, times: Floats, step: float, values: Table
+    equations: Equations, gears: Gears, motion: Motion, batch: Batch, values: Table
 ) -> None:
-    row = 0
-    for block in range((batch.size + WIDTH - 1) // WIDTH):
+    """Fill an array of blocks x outputs x steps x lanes, but for as many steps as a stride has."""
+    _set_gears(equations, gears)
+    for block, waves in enumerate(values):
         _reset(equations, motion)
-        row_batches.read_block(batch, 0, block, motion.states)
-        now, moving = 0.0, exponential_step.advance(equations, motion, True)
-        for time in times:
-            count = max(1, ceil((time - now) / step - 1e-9))
-            now, moving = time, _cover(equations, motion, time - now, count, moving)
-            for signal in batch.outputs:
-                store(values, row, load(motion.states, signal))
-                row += 1
+        _read_inputs(motion, batch, 0, block)
+        done, gear = 0, AFRESH
+        while done + gears.steps[-1] < waves.shape[1]:
+            steps = gears.steps[gear]
+            for output, signal in enumerate(batch.outputs):
+                store(waves[output], done, load(motion.states, signal))
+                store(waves[output], done + 1, load(motion.slopes, signal))
+            _, rough = advance(equations, gears, motion, gear, 0.0)
+            for output, signal in enumerate(batch.outputs):
+                wave, first = waves[output], motion.changes[signal]
+                start = load(wave, done), load(wave, done + 1)
+                end = load(motion.states, signal), load(motion.slopes, signal)
+                for point in range(1, steps + 1):
+                    level = between(gears.splines[gear], point, start, end)[0]
+                    if first > SMOOTH:
+                        level = load(motion.courses, first + 2 * point)
+                    store(wave, done + point, level)
+            done, gear = done + steps, _next_gear(gears, gear, rough)
 
 
 @kernel
 def _follow(
     equations: Equations,
+    gears: Gears,
     motion: Motion,
     rows: Bits,
     spans: Floats,
@@ -320,9 +411,14 @@ def _follow(
     """For each sample, let its span pass, apply its row, and read the first lane of `signals`."""
     changed, moving = True, False
     for sample in range(len(spans)):
-        if changed:
-            moving = exponential_step.advance(equations, motion, changed)
-        moving, changed = _cover(equations, motion, spans[sample], counts[sample], moving), False
+        step = spans[sample] / counts[sample]
+        if (step > 0 and abs(gears.spans[ONE_STEP] - step) > 1e-9 * step) or not sample:
+            gears.spans[ONE_STEP] = step
+            _set_gears(equations, gears)
+        left = counts[sample] if step > 0 else 0
+        while changed or (moving and left):
+            moving, _ = advance(equations, gears, motion, AFRESH if changed else ONE_STEP, None)
+            left, changed = left - (not changed), False
         for signal in range(equations.width):
             changed |= motion.states[signal, 0] != rows[sample, signal]
             store(motion.states, signal, rows[sample, signal])
