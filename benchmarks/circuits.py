@@ -2,9 +2,9 @@
 
 import random
 
+from logic2neuron import Network, Neuron
 from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.circuit import FALSE
-from logic2neuron.core.network import Network, Neuron
 
 
 def operands(bits):

@@ -15,6 +15,7 @@ from benchmarks.common import (
     QUICK,
     best_time,
     by_length,
+    corpus,
     one_core,
     print_header,
     print_row,
@@ -26,6 +27,7 @@ from logic2neuron.core.builder import CircuitBuilder
 from logic2neuron.core.evaluation import evaluate
 from logic2neuron.dynamics.settling import run_rows
 
+HELD_OUT = "c432", "c880", "c1908"
 FOLLOWING_STEP = 0.1
 MOST_STACKED_NEURONS = 200  # beyond that, each row's switches slow every other row more
 STACKS = 32, 1024  # rows in one system
@@ -50,10 +52,17 @@ def random_rows(network, count):
     return rows
 
 
+def held_out(count):
+    """Circuits of the corpus, on which the integrators must never be tuned."""
+    for name in HELD_OUT[:count]:
+        yield compile(corpus() / "iscas85" / f"{name}.bench", effort=0)
+
+
 def networks():
     yield from map(array_multiplier, by_length([4], [4, 16], [4, 8, 16, 32]))
     for size in by_length([], [(100, 430)], [(20, 91), (100, 430), (250, 1065)]):
         yield planted_cnf(*size)
+    yield from held_out(by_length(0, 2, 3))
 
 
 def our_times(network, rows, expected, activation):
@@ -118,7 +127,7 @@ def main():
     following, clocked, scipy = map(geometric_mean, zip(*ratios, strict=True))
     print_row("times slower, geometric mean", "", "", 1, following, clocked, "", 1, scipy)
     print()
-    print_target("times faster than Diffrax following the ODE", following, at_least=25)
+    print_target("times faster than Diffrax following the ODE", following, at_least=70)
     print_target("times faster than solve_ivp, on one core", scipy, at_least=1000)
 
 

@@ -17,12 +17,20 @@ import numpy as np
 
 from benchmarks import ode_peers as peers
 from benchmarks.circuits import array_multiplier, ripple_adder
-from benchmarks.common import FULL, QUICK, best_time, print_header, print_row, print_target
-from benchmarks.settle import our_times, planted_cnf, random_rows
+from benchmarks.common import (
+    FULL,
+    QUICK,
+    best_time,
+    by_length,
+    print_header,
+    print_row,
+    print_target,
+)
+from benchmarks.settle import held_out, our_times, planted_cnf, random_rows
 from logic2neuron import compile
 from logic2neuron.core.evaluation import evaluate
 from logic2neuron.dynamics.bounds import gains
-from logic2neuron.dynamics.integrators.numeric import _SETTLING_STEP, sample_rows
+from logic2neuron.dynamics.integrators.numeric import sample_rows
 from logic2neuron.dynamics.settling import run_rows
 
 FINEST_ERROR = 1e-3
@@ -40,6 +48,7 @@ def networks():
     if FULL:
         yield array_multiplier(12)
         yield planted_cnf(250, 1065)
+    yield from held_out(by_length(0, 1, 3))
 
 
 def diffrax_time(network, slopes, rows, times, close):
@@ -76,8 +85,8 @@ def compare(network):
     def error(found):
         return float(np.abs(found[:, :CHECKED_ROWS] - reference).max())
 
-    # settle returns no waveform, so its error is read from an untimed run at the same step.
-    our_error = error(sample_rows(network, checked, times, _SETTLING_STEP).transpose(1, 0, 2))
+    # settle returns no waveform, so its error is read from an untimed run with the same strides.
+    our_error = error(sample_rows(network, checked, times).transpose(1, 0, 2))
 
     def close(found):
         return error(found) <= max(our_error, FINEST_ERROR)
@@ -106,8 +115,10 @@ def main():
     )
     ratios = list(map(compare, networks()))
     over_diffrax, over_scipy, over_one_core = map(geometric_mean, zip(*ratios, strict=True))
+    least = min(lead for lead, *_ in ratios)
     print(f"\nOn one core, solve_ivp takes {over_scipy:.3g} times as long, as a geometric mean.")
-    print_target("times faster than Diffrax, geometric mean", over_diffrax, at_least=10)
+    print_target("times faster than Diffrax, geometric mean", over_diffrax, at_least=25)
+    print_target("times faster than Diffrax, at the least", least, at_least=10)
     print_target(f"{peers.CORES} cores over one", over_one_core, at_least=0.85 * peers.CORES)
 
 
