@@ -79,7 +79,7 @@ class Motion(NamedTuple):
 
     states: Table
     slopes: Table  # dx/dt, from which f = x + tau dx/dt follows
-    drives: Table  # as `stepped` takes them
+    drives: Table  # as `stepped` takes them; for single steps, the last part of its Phase instead
     drive_slopes: Table
     moving: Flags
     changes: NDArray[np.uint32]
@@ -113,14 +113,18 @@ def advance(
         state = load(motion.states, signal)
         goal = state + load(motion.slopes, signal) * equations.taus[neuron]
         if driven:
-            start = load(motion.drives, signal), load(motion.drive_slopes, signal)
             smooth, sources = _smooth_drive(equations, motion, neuron, span)
             end = _whole_drive(equations, motion, neuron, smooth, sources, steps)
-            store(motion.drives, signal, end[0])
-            store(motion.drive_slopes, signal, end[1])
-            before = state, goal, sigmoid_slope(goal, start[1]) if equations.sigmoid else start[0]
-            after = stepped(coefficients[neuron], equations.sigmoid, before, end)
-            if time is not None:
+            memo = load(motion.drives, signal)
+            if time is None:
+                after = stepped(coefficients[neuron], equations.sigmoid, (state, goal, memo), end)
+                store(motion.drives, signal, after[2])
+            else:
+                start = memo, load(motion.drive_slopes, signal)
+                store(motion.drives, signal, end[0])
+                store(motion.drive_slopes, signal, end[1])
+                before = state, goal, sigmoid_slope(goal, start[1]) if equations.sigmoid else memo
+                after = stepped(coefficients[neuron], equations.sigmoid, before, end)
                 rough = steps > 1 and _is_rough(equations, before, after, start, end, span)
                 if rough or stepwise or sources:
                     reach = _trace_drive(
