@@ -14,7 +14,8 @@ from logic2neuron.dynamics.integrators.numeric.strides import (
     advance,
     between,
 )
-from logic2neuron.dynamics.integrators.row_batches import WITH_GLITCHES, WITH_TIMES, Batch
+from logic2neuron.dynamics.integrators.row_batches import Batch
+from logic2neuron.dynamics.integrators.settled import WITH_GLITCHES, WITH_TIMES
 from logic2neuron.runtime.kernels import kernel, routine
 from logic2neuron.runtime.lanes import (
     WIDTH,
