@@ -13,7 +13,6 @@ from logic2neuron.core.errors import FaultError
 from logic2neuron.core.memory import collector_paused
 from logic2neuron.core.network import Network
 from logic2neuron.core.options import CompileOptions, Tighten
-from logic2neuron.proof.duplicates import find_duplicates
 from logic2neuron.proof.equivalence import prove
 from logic2neuron.proof.outcomes import Outcome, Proved
 from logic2neuron.proof.switching import switches_at_thresholds
@@ -66,8 +65,11 @@ def as_logic(source: object) -> Circuit | Network:
 
 def _synthesize_once_each(circuit: Circuit, options: CompileOptions) -> Network:
     """The search sees only a few inputs at a time, so distant twins are merged first."""
-    worthwhile = options.style == "threshold" and _may_have_twins(circuit)
-    duplicates = find_duplicates(circuit) if worthwhile else None
+    duplicates = None
+    if options.style == "threshold" and _may_have_twins(circuit):
+        from logic2neuron.proof.duplicates import find_duplicates
+
+        duplicates = find_duplicates(circuit)
     network = synthesize(duplicates.reduced if duplicates else circuit, options)
     if isinstance(network.derivation, Derivation) and duplicates:
         return replace(network, derivation=replace(network.derivation, duplicates=duplicates))

@@ -1,5 +1,6 @@
 """The `logic2neuron` command: lists the subcommands, and turns every ending into an exit status."""
 
+import gc
 import logging
 import os
 import signal
@@ -20,6 +21,7 @@ from logic2neuron.core.errors import FaultError, Logic2NeuronError, printable
 
 _SIGNALLED = 128  # Shells add a signal's number to this.
 _PIPE_CLOSED = 141
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # Imports make many objects, and no garbage.
 
 
 class _Notes(logging.Handler):
@@ -59,10 +61,14 @@ class _Models(_Commands):
 class _Main(_Commands):
     def main(self, *arguments: Any, **keywords: Any) -> Any:
         streams.prepare()
+        if sys.stderr is not sys.__stderr__:  # Another program is running the command.
+            return super().main(*arguments, **keywords)
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         try:
             return super().main(*arguments, **keywords)
         except SystemExit as stop:
             _leave_abandoned_work(stop)
+            gc.freeze()  # Python would search all that was imported once more, as it exits.
             raise
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -146,7 +152,7 @@ def _leave_abandoned_work(stop: SystemExit) -> None:
     """Python would wait for the threads of work that ran out of time."""
     jobs = sys.modules.get("logic2neuron.runtime.jobs")
     is_running = jobs and any(each.name == jobs.WORKER_NAME for each in threading.enumerate())
-    if is_running and sys.stderr is sys.__stderr__:
+    if is_running:
         os._exit(int(stop.code or 0))
 
 

@@ -7,16 +7,15 @@ from logic2neuron.core.circuit import FALSE, Circuit
 from logic2neuron.core.derivation import Derivation, Duplicates
 from logic2neuron.core.evaluation import evaluate
 from logic2neuron.core.network import Network
-from logic2neuron.proof.clauses import Encoder
 from logic2neuron.proof.expansions import Rejected, check_expansion, require
 from logic2neuron.proof.miter import Miter, differences
 from logic2neuron.proof.outcomes import Counterexample, Outcome, Proved
 from logic2neuron.proof.reading import images, is_gate_for_gate, reread
-from logic2neuron.proof.sweeping import sweep
 
 # Few inputs under many gates, as in a small multiplier, are quicker to enumerate than to solve.
 _MOST_ENUMERATED_INPUTS = 20
 _FEWEST_ENUMERATED_GATES = 200
+_MOST_INPUTS_WITHOUT_A_SOLVER = 8  # Their rows take less time than loading one.
 # Where that would take long, the solver first gets a part of the time, counted in conflicts.
 _VISITS_FOR_A_CONFLICT, _FEWEST_CONFLICTS = 1 << 20, 2_000
 _MOST_INPUTS_WITHOUT_HINTS = 12
@@ -38,6 +37,10 @@ def prove(spec: Circuit, candidate: Circuit | Network, *, seconds: float = 60.0)
     miter = differences(spec, candidate)
     if not miter.output_literals.any():
         return Proved("identical structure")
+    if len(miter.inputs) <= _MOST_INPUTS_WITHOUT_A_SOLVER:
+        return _enumerate(miter)
+    from logic2neuron.proof.sweeping import sweep
+
     if len(miter.inputs) > _MOST_ENUMERATED_INPUTS or len(miter.kinds) <= _FEWEST_ENUMERATED_GATES:
         return sweep(miter, seconds)
     conflicts = (len(miter.literals) << len(miter.inputs)) // _VISITS_FOR_A_CONFLICT
@@ -72,6 +75,8 @@ def _replay(spec: Circuit, derivation: Derivation, result: Circuit | Network) ->
 
 def _check_duplicates(spec: Circuit, duplicates: Duplicates) -> None:
     """Prove each pair of twins afresh, and see that merging them gives the reduced circuit."""
+    from logic2neuron.proof.clauses import Encoder
+
     require(len(duplicates.reduced.inputs) == len(spec.inputs))
     miter = Miter(spec.inputs)
     image = dict(enumerate([FALSE, *miter.input_literals]))

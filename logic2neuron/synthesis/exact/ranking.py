@@ -26,7 +26,8 @@ def most_promising(
     signs = 2.0 * unpack(targets, rows) - 1
     errors, _ = _fit(basis[None], signs, np.ones_like(signs))
     overlaps = np.sum([_overlaps(pool, error) ** 2 for error in errors], axis=0)
-    pool = np.unique(pool[_largest(overlaps, _SHORTLIST)])
+    # Asked for values alone, np.unique would import numpy.ma.
+    pool, _ = np.unique(pool[_largest(overlaps, _SHORTLIST)], return_counts=True)
     bits, gains = unpack(pool, rows).astype(np.float64), np.zeros(len(pool))
     for error in errors:
         # One least-squares step on the rows that are not yet safely right.
