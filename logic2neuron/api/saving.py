@@ -1,5 +1,6 @@
 """The verb that writes a network for another tool. Its command is `export`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -77,8 +78,7 @@ def save(
         course = driving.stimulus_for(network, stimulus, options, hold, setup.tau, seed)
     chosen = formats.ExportOptions(deck, subcircuit, name, course, rows, seed, clocked, boundary)
     formats.save(network, output, chosen)
-    files.commit()  # The deck stays, even if measuring shows it to be wrong.
-    costs = _costs(network, deck, measure, seed) if deck.is_cmos else ()
+    costs = partial(_costs, network, deck, measure, seed) if deck.is_cmos else tuple
     return Export(Path(output), network, costs, boundary)
 
 

@@ -1,6 +1,8 @@
 """What `save` has written."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TextIO
 
@@ -12,15 +14,17 @@ from logic2neuron.reports.base import Report
 
 @dataclass(frozen=True, repr=False)
 class Export(Report):
-    """The `path` that `save` has written, and the `network` in it.
-
-    For a transistor deck, `costs` holds lines on its devices, and on its delay and energy.
-    """
+    """The `path` that `save` has written, and the `network` in it."""
 
     path: Path
     network: Network
-    costs: tuple[str, ...] = ()
+    _measure: Callable[[], tuple[str, ...]] = tuple
     boundary: str | None = None  # the one neuron that the file shows
+
+    @cached_property
+    def costs(self) -> tuple[str, ...]:
+        """Lines on a transistor deck's devices, delay and energy, which are found on first use."""
+        return self._measure()
 
     def write(self, stream: TextIO, saved: bool = False) -> None:
         stream.writelines(f"{cost}\n" for cost in self.costs)

@@ -142,7 +142,8 @@ class Table(Report):
 
 def _inputs(plan: Rows, symbols: str, number: int) -> Bits:
     """Logic courses write T and F, and begin with the row that is all true."""
-    return plan.chunk(number) ^ (symbols == "TF" and plan.is_complete)
+    rows = plan.chunk(number)
+    return rows ^ np.uint8(1) if symbols == "TF" and plan.is_complete else rows
 
 
 def _settled(backend: Backend, network: core.Network, rows: Bits) -> Bits:

@@ -11,13 +11,14 @@ import numpy as np
 
 from logic2neuron.core.arrays import Bits
 from logic2neuron.core.errors import printable
+from logic2neuron.dynamics.rows import BETWEEN
 from logic2neuron.export.cells import header_line
 from logic2neuron.export.html import Html, html
 from logic2neuron.reports.equations import latex_text
 
 BY_SUFFIX = {".md": "markdown", ".tex": "latex", ".txt": "text"}
 _CELL = "?"
-_SYMBOLS = {kind: bytes.maketrans(b"\0\1\2", own) for kind, own in (("01", b"01?"), ("TF", b"FT?"))}
+_SYMBOLS = {"01": b"01", "TF": b"FT"}  # for false and for true
 
 type Names = Sequence[str]
 
@@ -82,5 +83,8 @@ def filled(layout: Layout, symbols: str, cells: Bits) -> str:
     """A line for each row of `cells`."""
     blank = np.frombuffer(layout.row.encode(), np.uint8)
     lines = np.tile(blank, (len(cells), 1))
-    lines[:, np.flatnonzero(blank == ord(_CELL))] = cells
-    return lines.tobytes().translate(_SYMBOLS[symbols]).decode()
+    false, true = _SYMBOLS[symbols]
+    shown = cells * np.uint8(true - false) + np.uint8(false)
+    shown[cells == BETWEEN] = ord(_CELL)
+    lines[:, np.flatnonzero(blank == ord(_CELL))] = shown
+    return str(lines.data, "utf-8")

@@ -45,20 +45,12 @@ def outputs(paths: Iterable[PathLike]) -> Iterator[None]:
     try:
         with _OUTPUTS.set(declared):
             yield
-            commit()
+        for target, scratch in list(declared.finished.items()):
+            with _writing_errors(declared.paths[target]):
+                scratch.replace(target)
     finally:
         for scratch in list(declared.finished.values()):
             scratch.unlink(missing_ok=True)
-
-
-def commit() -> None:
-    """Put the outputs that have been written so far in their places."""
-    declared = _OUTPUTS.get()
-    while declared and declared.finished:
-        target, scratch = next(iter(declared.finished.items()))
-        with _writing_errors(declared.paths[target]):
-            scratch.replace(target)
-        del declared.finished[target]
 
 
 def refuse_output(read: PathLike) -> None:

@@ -30,9 +30,13 @@ class _Moment(NamedTuple):
 def run(network: Network, phases: Bits, detail: int) -> Settled:
     """Settle an array of phases x rows x inputs."""
     outputs, job = network.output_signals.tolist(), jobs.current()
-    levels, glitches = np.zeros((2, phases.shape[1], len(outputs)))
+    cases = phases.transpose(1, 0, 2)
+    distinct: dict[bytes, int] = {}  # A small network has few rows, so many repeat.
+    places = [distinct.setdefault(case.tobytes(), len(distinct)) for case in cases]
+    levels, glitches = np.zeros((2, len(distinct), len(outputs)))
     times, at_rest = np.zeros(len(levels)), as_objects(new_system(network, network.initial))
-    for number, rows in enumerate(phases.transpose(1, 0, 2)):
+    for case, number in distinct.items():
+        rows = np.frombuffer(case, np.uint8).reshape(cases.shape[1:])
         system = at_rest._replace(signals=_copied(at_rest.signals))
         for phase, row in enumerate(rows):
             for record in system.signals if phase else ():  # Each has reached its goal.
@@ -43,7 +47,7 @@ def run(network: Network, phases: Bits, detail: int) -> Settled:
         levels[number], times[number] = course[-1].goals, max(switches, default=0)
         if detail >= WITH_GLITCHES:
             glitches[number] = _swings(np.array([one.levels for one in course]), levels[number])
-    return Settled(levels.astype(np.uint8), levels, times, glitches)
+    return Settled(levels[places].astype(np.uint8), levels[places], times[places], glitches[places])
 
 
 def _copied(records: Records) -> Records:
