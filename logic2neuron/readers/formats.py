@@ -4,11 +4,11 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.errors import InputError, Place
@@ -56,51 +56,24 @@ _CHOICES = ", ".join(FORMATS)
 _PATH = re.compile(r"(~?[\w.-]*/)+[\w.-]+|[\w-]+\.[a-z]{2,}")
 
 
-def parse(
-    text: str | bytes,
-    *,
-    format: str = "logic",
-    textbook: bool = False,
-    outputs: Sequence[str] | None = None,
-    top: str | None = None,
-    units: str | None = None,
-) -> Circuit | Network:
+def parse(text: str | bytes, *, format: str = "logic", **given: object) -> Circuit | Network:
     """Read a formula, or the contents of a file in another `format`."""
     data = text.encode(errors="replace") if isinstance(text, str) else text
     file = "formula" if format == "logic" else f"<{format}>"
-    given = {"textbook": textbook, "outputs": outputs, "top": top, "units": units}
     return _read(data, file, _named(format), given)
 
 
-def load(
-    path: PathLike,
-    *,
-    format: str | None = None,
-    textbook: bool = False,
-    outputs: Sequence[str] | None = None,
-    top: str | None = None,
-    units: str | None = None,
-) -> Circuit | Network:
+def load(path: PathLike, *, format: str | None = None, **given: object) -> Circuit | Network:
     """Read a file, which may be compressed. Its suffix gives the format, unless `format` does."""
     data, stem = read_bytes(path), _split(path)[0]
-    given = {"textbook": textbook, "outputs": outputs, "top": top, "units": units}
     logic = _read(data, str(path), _of_file(path, format), given)
     if isinstance(logic, Circuit) and logic.name == "circuit" and stem.isprintable():
         return replace(logic, name=stem)
     return logic
 
 
-def read_source(
-    argument: str,
-    *,
-    format: str | None = None,
-    textbook: bool = False,
-    outputs: Sequence[str] | None = None,
-    top: str | None = None,
-    units: str | None = None,
-) -> Circuit | Network:
+def read_source(argument: str, *, format: str | None = None, **given: object) -> Circuit | Network:
     """Read what a command was given: a file, a formula, or - for standard input."""
-    given: dict[str, Any] = {"textbook": textbook, "outputs": outputs, "top": top, "units": units}
     if argument == "-":
         if format is None:
             raise InputError(f"standard input needs its format; give one with --from: {_CHOICES}")
@@ -145,15 +118,16 @@ def _named(format: str) -> Format:
 
 
 def _read(data: bytes, file: str, entry: Format, given: Mapping[str, object]) -> Circuit | Network:
-    for option, value in given.items():
-        if option not in entry.options and value is not None and value is not False:
+    given = {option: value for option, value in given.items() if value not in (None, False)}
+    for option in given:
+        if option not in entry.options:
             takers = ", ".join(name for name, other in FORMATS.items() if option in other.options)
             message = f"--{option} does not apply to this format; it is for {takers}"
             raise InputError(message, Place(file))
     reader = import_module(f"logic2neuron.readers.{entry.module}")
     source = (data, file) if entry.binary else (Document(decode(data, file), file),)
     with collector_paused():
-        logic: Circuit | Network = reader.parse(*source, **{o: given[o] for o in entry.options})
+        logic: Circuit | Network = reader.parse(*source, **given)
     if "\ufffd" in "".join(ports := logic.inputs + logic.outputs):
         name = next(port for port in ports if "\ufffd" in port)
         raise InputError(f"the name {quoted(name)} is not UTF-8; save it as UTF-8", Place(file))
