@@ -96,6 +96,6 @@ def _enumerate(miter: Circuit) -> Outcome:
     rows = counting_rows(len(miter.inputs))
     wrong = evaluate(miter, rows)
     if not wrong.any():
-        return Proved("every row")
+        return Proved("enumeration")
     row, output = np.unravel_index(wrong.argmax(), wrong.shape)
-    return Counterexample(tuple(rows[row].tolist()), int(output), "every row")
+    return Counterexample(tuple(rows[row].tolist()), int(output), "enumeration")

@@ -222,7 +222,7 @@ def test_gene_networks_open_and_closed(name, tmp_path, request):
 
 
 def test_no_time_is_no_proof(cli):
-    result = cli("explain", "a ^ b", "--seconds", 0)
+    result = cli("explain", " ^ ".join("abcdefghij"), "--seconds", 0)
     assert result.exit_code == 3 and "NOT PROVED" in result.stdout
 
 

@@ -202,4 +202,4 @@ def test_a_long_enumeration_waits_for_a_short_try_of_the_solver(monkeypatch):
     network = replace(compile(spec, effort=0), derivation=None)
     assert prove(spec, network) == Proved("SAT sweeping")
     monkeypatch.setattr(Encoder, "conflicts", 10**6)
-    assert prove(spec, network) == Proved("every row")
+    assert prove(spec, network) == Proved("enumeration")
