@@ -158,3 +158,7 @@ def test_compile_reports_the_figures(cli):
     said = cli("compile", "a ^ b").stdout
     for line in "neurons        2", "synapses       5", "depth          2", "margin         0.5":
         assert line in said
+
+
+def test_a_decoder_is_searched_though_it_gains_only_late(corpus):
+    assert len(compile(corpus / "epfl" / "dec.aig", max_fan_in=6).names) <= 274

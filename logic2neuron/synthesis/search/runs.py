@@ -26,10 +26,11 @@ _WORK_OF_A_CALL = 200_000  # what Python spends around a kernel
 
 
 class Run:
-    def __init__(self, graph: Graph, patience: float) -> None:
+    def __init__(self, graph: Graph, patience: float, is_trusted: bool = False) -> None:
+        """A graph that `is_trusted` gets all the patience that a good yield would earn it."""
         self.graph = graph
         self.logs: list[Int32s] = []
-        self._patience, self._best_yield = patience, 0.0
+        self._patience, self._best_yield = patience, _GOOD_YIELD * is_trusted
         self._window = new_window()
         self._bench = zeroed(Bench, 1)
 

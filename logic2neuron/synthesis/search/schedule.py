@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import starmap
 
+import numpy as np
+
 from logic2neuron.core.circuit import Circuit
 from logic2neuron.core.derivation import Rewriting
 from logic2neuron.runtime import jobs
@@ -20,6 +22,7 @@ _NARROW_STAGES = (2, 0.15), (3, 0.08), (4, 0.15), (6, 0.62)
 _WIDE_STAGE = MOST_TERMS, 0.3
 _ARITHMETIC_SAVING = 0.2  # the share of the gates that adder cells save in such a circuit
 _FEWEST_GATES_WITH_ADDERS = 16
+_FEWEST_SHARED_GATES = 0.02
 _NEGLIGIBLE_GAIN = 0.001  # in a circuit so large that rebuilding and replaying it takes seconds
 _MOST_GATES_TO_FLATTEN_FINELY = 4_000
 _MOST_GATES_TO_FLATTEN_NARROWLY = 100_000  # beyond it, the budget cannot undo their bloat
@@ -32,7 +35,9 @@ def optimize(
     plan = Plan(min(limits.fan_in, MOST_TERMS), min(limits.weight_sum, MOST_WEIGHT))
     spares = (4 if aim == "depth" else 1) * len(circuit.kinds) + 1000
     thoroughness = 2.0 ** (effort - 3)
-    run = Run(from_circuit(circuit, max(plan.fan_in, 4), spares), thoroughness)
+    run = Run(
+        from_circuit(circuit, max(plan.fan_in, 4), spares), thoroughness, _shares_gates(circuit)
+    )
     gates = run.size
     _recognise_outputs(run, plan, len(circuit.inputs))
     has_adders = limits.allow_counter(3) and len(circuit.kinds) >= _FEWEST_GATES_WITH_ADDERS
@@ -42,6 +47,12 @@ def optimize(
         return circuit, None
     _polish(run, plan._replace(keeps_depth=aim == "depth"))
     return to_circuit(run.graph, circuit), Rewriting(len(run.graph.nodes), run.logs)
+
+
+def _shares_gates(circuit: Circuit) -> bool:
+    """A decoder gains only late. Unlike the clauses of a random CNF, its gates are used again."""
+    readers = np.bincount(circuit.literals >> 1, minlength=circuit.node_count)[circuit.first_gate :]
+    return bool((readers > 1).mean() >= _FEWEST_SHARED_GATES)
 
 
 def _budget(synapses: int) -> float:
