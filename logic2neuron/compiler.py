@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,14 +50,16 @@ def compile(
     return Compiled(network, outcome)
 
 
-def as_logic(source: object) -> Circuit | Network:
-    """Read whatever the Python API takes as a source."""
+def as_logic(source: object, **reading: Any) -> Circuit | Network:
+    """Read whatever the Python API takes as a source. `reading` is for text and files."""
     if isinstance(source, Circuit | Network):
         return source
     if isinstance(source, str | os.PathLike):
         from logic2neuron.readers.formats import load, read_source
 
-        return read_source(source) if isinstance(source, str) else load(source)
+        return (
+            read_source(source, **reading) if isinstance(source, str) else load(source, **reading)
+        )
     from logic2neuron.readers.formulas.sympy_logic import from_sympy
 
     return from_sympy(source)

@@ -25,12 +25,7 @@ def read(source: object, options: Reading, label: str = "read as") -> Circuit | 
     """The logic of `source`. How a formula was understood goes to the log, under `label`."""
     keywords = format_keywords(options)
     if isinstance(source, str | os.PathLike):
-        from logic2neuron.readers.formats import load, read_source
-
-        if isinstance(source, str):
-            logic = read_source(source, format=options.get("from_"), **keywords)
-        else:
-            logic = load(source, format=options.get("from_"), **keywords)
+        logic = as_logic(source, format=options.get("from_"), **keywords)
         _echo(logic, label)
     else:
         for name in options.keys() & {"from_", *keywords}:
